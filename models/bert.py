@@ -1,0 +1,115 @@
+"""The `accurate` network: a frozen BERT, a small adapter, and attention over its word pieces."""
+
+import warnings
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import emoji
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from models.errors import TonfallError
+
+ADAPTER = "adapter.safetensors"
+_RANK = 16
+_ADAPTED = ("query", "value", "dense")
+
+
+class _Adapted(nn.Module):
+    """A frozen linear layer plus a learned low-rank change (LoRA)."""
+
+    def __init__(self, base: nn.Linear) -> None:
+        super().__init__()
+        self.base = base
+        self.down = nn.Linear(base.in_features, _RANK, bias=False)
+        self.up = nn.Linear(_RANK, base.out_features, bias=False)
+        nn.init.zeros_(self.up.weight)
+
+    def forward(self, x: Tensor) -> Tensor:
+        result: Tensor = self.base(x) + self.up(2 * self.down(x))
+        return result
+
+    def merged(self) -> nn.Linear:
+        self.base.weight.data += 2 * self.up.weight.data @ self.down.weight.data
+        return self.base
+
+
+class AdaptedBert(nn.Module):
+    """Word pieces to a post's embedding and attention; `head` turns that into five logits."""
+
+    def __init__(self, base: str, revision: str = "main") -> None:
+        super().__init__()
+        self.tokenizer, self.bert = _load_base(base, revision)
+        self.bert.requires_grad_(False)
+        self.frozen_layers = self.bert.config.num_hidden_layers // 3
+        for layer in self.bert.encoder.layer[self.frozen_layers :]:
+            for name, module in list(layer.named_modules()):
+                if name.endswith(_ADAPTED):
+                    layer.set_submodule(name, _Adapted(module))
+        width = self.bert.config.hidden_size
+        self.attention = nn.Sequential(nn.Linear(width, 128), nn.GELU(), nn.Linear(128, 1))
+        self.head = nn.Linear(2 * width, 5)
+        self._word_pieces = lru_cache(100_000)(self._split_word)
+
+    def _split_word(self, word: str) -> list[int]:
+        # The base model has no emoji, but it knows their German names.
+        named = emoji.demojize(word, ("", ""), language="de")
+        pieces = self.tokenizer.encode(named.replace("_", " "), add_special_tokens=False)
+        return list(pieces[:7]) or [self.tokenizer.unk_token_id]
+
+    def pieces(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
+        """A post's word pieces, and how many each word has."""
+        split = [self._word_pieces(word) for word in words]
+        inner = [piece for word in split for piece in word]
+        marks = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
+        return [marks[0], *inner, marks[1]], [len(word) for word in split]
+
+    def forward(self, pieces: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The embedding, each piece's attention, and the offense logit of attention alone."""
+        states = self.bert(pieces, attention_mask=mask, output_hidden_states=True).hidden_states
+        # In the top layers every piece knows the verdict. A low layer still says which gave it.
+        scores = self.attention(states[self.frozen_layers]).squeeze(-1)
+        weights = scores.masked_fill(~mask, -1e4).softmax(-1)
+        mean = mask / mask.sum(-1, keepdim=True)
+        embedding = (torch.stack([mean, weights], 1).to(scores.dtype) @ states[-1]).flatten(1)
+        return embedding, weights, (weights * scores).sum(-1)
+
+    def save_adapter(self, folder: Path) -> None:
+        learned = {name: p.data.half() for name, p in self.named_parameters() if p.requires_grad}
+        save_file(learned, folder / ADAPTER)
+
+    def load_adapter(self, folder: Path) -> None:
+        try:
+            unfit = self.load_state_dict(load_file(folder / ADAPTER), strict=False).unexpected_keys
+        except RuntimeError:
+            unfit = ["sizes differ"]
+        if unfit:
+            raise TonfallError(f"The adapter in {folder} does not fit this base model.")
+
+    def merge(self) -> None:
+        """Fold the adapter into the base weights, so that it costs nothing when serving."""
+        for name, module in list(self.named_modules()):
+            if isinstance(module, _Adapted):
+                self.set_submodule(name, module.merged())
+
+
+def _load_base(base: str, revision: str) -> tuple[Any, Any]:
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tokenizer = transformers.BertTokenizer.from_pretrained(base, revision=revision)
+            bert = transformers.BertModel.from_pretrained(
+                base, revision=revision, add_pooling_layer=False,
+                hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0,
+            )  # fmt: skip
+    except (OSError, ValueError) as error:
+        raise TonfallError(
+            f"Cannot load {base}: connect to the model hub, or set TONFALL_BASE_MODEL to a folder "
+            f"that holds it ({str(error).splitlines()[0]})"
+        ) from error
+    return tokenizer, bert

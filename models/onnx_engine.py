@@ -1,0 +1,73 @@
+"""The small networks, run by onnxruntime on one core."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import onnxruntime
+
+from models.bundle import Bundle
+from models.cache import SharedCache
+from models.vectors import Floats, Ints, Vectors
+
+_WORDS_AT_ONCE = 2048
+"""Keeps a pass's work in the processor's cache, and onnxruntime's memory small."""
+
+
+class _Graph:
+    def __init__(self, bundle: Bundle, name: str) -> None:
+        options = onnxruntime.SessionOptions()
+        # More threads spin while they wait, which costs more CPU than it saves.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            bundle.folder / f"{name}.onnx", options, ["CPUExecutionProvider"]
+        )
+        self._outputs = [output.name for output in self._session.get_outputs()]
+
+    def __call__(self, rows: Floats) -> list[Floats]:
+        if len(rows) == 1:
+            # A single row takes another kernel, which rounds differently.
+            return [output[:1] for output in self(np.concatenate([rows, rows]))]
+        return list(self._session.run(self._outputs, {"rows": rows}))
+
+
+class OnnxEngine:
+    """Keeps each distinct word's features, so a word costs one table row after its first use."""
+
+    batch_size = 4000
+
+    def __init__(self, bundle: Bundle, cache: SharedCache) -> None:
+        self._vectors = Vectors.load(bundle.folder, bundle.manifest["vectors"])
+        self._words, self._offense, self._details = (
+            _Graph(bundle, name) for name in ("words", "offense", "details")
+        )
+        self._cache = cache
+        self._features = self._compute(["a"])
+        self.lexicon = self._vectors.lexicon
+
+    def _compute(self, words: Sequence[str]) -> Floats:
+        return self._words(self._vectors.embed(words))[0]
+
+    def meet(self, words: Sequence[str], first_new: int) -> None:
+        if len(words) > len(self._features):
+            grown = np.empty((2 * len(words), self._features.shape[1]), np.float32)
+            grown[:first_new] = self._features[:first_new]
+            self._features = grown
+        if first_new < len(words):
+            self._features[first_new : len(words)] = self._cache.fetch(
+                words[first_new:], self._compute_many
+            )
+        self._cache.lookups["memory"] -= len(words) - first_new
+
+    def _compute_many(self, words: Sequence[str]) -> Floats:
+        starts = range(0, len(words), _WORDS_AT_ONCE)
+        return np.concatenate([self._compute(words[at : at + _WORDS_AT_ONCE]) for at in starts])
+
+    def offense(self, numbers: Ints) -> tuple[Floats, Floats, Floats]:
+        self._cache.lookups["memory"] += numbers.size
+        logits, weights, carried = self._offense(self._features.take(numbers, axis=0))
+        return logits, weights, carried
+
+    def details(self, carried: Floats) -> Floats:
+        return self._details(carried)[0]

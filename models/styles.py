@@ -1,0 +1,43 @@
+"""What each kind of network reads of a token. `None` leaves the token out."""
+
+from collections.abc import Callable
+from functools import cache
+
+from models.lexicon import Lexicon
+from models.tokens import PLACEHOLDERS, PUNCTUATION, USER, chunks, is_content, split
+
+Style = Callable[[Lexicon, str], str | None]
+
+
+def _plain(lexicon: Lexicon, token: str) -> str | None:
+    """No mentions or links at all, so that they cannot move a score."""
+    return None if token in PLACEHOLDERS else lexicon.read(token)
+
+
+def _cased(lexicon: Lexicon, token: str) -> str | None:
+    return None if token in PLACEHOLDERS else lexicon.spell(token)
+
+
+def _inriafbk(lexicon: Lexicon, token: str) -> str | None:
+    return token if token in PLACEHOLDERS else lexicon.read(token)
+
+
+def _rgcl(lexicon: Lexicon, token: str) -> str | None:
+    if token == USER:
+        return None
+    if token in PLACEHOLDERS or token.isalnum() or is_content(token):
+        return _inriafbk(lexicon, token)
+    return PUNCTUATION
+
+
+STYLES: dict[str, Style] = {"plain": _plain, "cased": _cased, "inriafbk": _inriafbk, "rgcl": _rgcl}
+
+
+def word_reader(lexicon: Lexicon, style: str) -> Callable[[str], list[str]]:
+    """Text to words, for training. It remembers every chunk, without bound."""
+
+    @cache
+    def of_chunk(chunk: str) -> list[str]:
+        return [word for token, _, _ in split(chunk) if (word := STYLES[style](lexicon, token))]
+
+    return lambda text: [word for chunk in chunks(text) for word in of_chunk(chunk)]

@@ -1,0 +1,130 @@
+"""Promises that hold for any text, and the cases that users of other tools report."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from models import Classifier, classifier
+from models.tokens import is_content, tokenize
+from tests.conftest import needed
+from tests.support.services import Unavailable
+from tests.support.texts import texts
+
+CASES = [
+    json.loads(line)
+    for line in (Path(__file__).parent / "cases/text.jsonl").read_bytes().splitlines()
+]
+KNOWN_MISSES = {"fast": [], "accurate": []}
+
+
+@pytest.fixture(scope="module")
+def accurate():
+    from models import TonfallError
+
+    with needed():
+        try:
+            return Classifier("accurate")
+        except TonfallError as error:
+            raise Unavailable(error) from error
+
+
+def meets(case, verdict):
+    found = {"label": verdict.label, "german": verdict.german}
+    found["status"] = "labeled" if verdict.label else "empty"
+    if part := case.get("highlight"):
+        start = case["text"].index(part)
+        if not any(
+            h["start"] < start + len(part) and h["end"] > start for h in verdict.highlights[:3]
+        ):
+            return False
+    return all(case[name] == value for name, value in found.items() if name in case)
+
+
+@pytest.mark.parametrize("model", ["fast", "accurate"])
+def test_the_text_cases(model, request):
+    verdicts = request.getfixturevalue(model).classify([case["text"] for case in CASES])
+    missed = [
+        c["text"][:80] for c, verdict in zip(CASES, verdicts, strict=True) if not meets(c, verdict)
+    ]
+    assert missed == KNOWN_MISSES[model]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_highlights_always_index_the_text(seed):
+    posts = texts(seed, 1500, longest=200)
+    verdicts = Classifier("fast", threshold=0).classify(posts)
+    assert sum(bool(verdict.highlights) for verdict in verdicts) > 1000
+    for text, verdict in zip(posts, verdicts, strict=True):
+        content = {(start, end) for word, start, end in tokenize(text) if is_content(word)}
+        weights = [highlight["weight"] for highlight in verdict.highlights]
+        assert weights == sorted(weights, reverse=True)
+        for highlight in verdict.highlights:
+            assert text[highlight["start"] : highlight["end"]] == highlight["text"] != ""
+            assert (highlight["start"], highlight["end"]) in content, text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_verdict_depends_on_neither_its_batch_nor_the_cache(fast, seed, monkeypatch):
+    posts, rng = texts(seed, 2500), random.Random(seed)
+    together = dict(zip(posts, fast.classify(posts, all_stages=True), strict=True))
+    monkeypatch.setattr(classifier, "_MOST_WORDS", 100)
+    fresh = Classifier("fast")
+    rng.shuffle(posts)
+    while posts:
+        batch = [posts.pop() for _ in range(min(len(posts), rng.choice([1, 1, 1, 2, 3, 17, 90])))]
+        assert fresh.classify(batch, all_stages=True) == [together[text] for text in batch]
+
+
+def test_accurate_is_the_same_in_any_batch_and_a_repeat_costs_no_pass(accurate, redis):
+    from worker.redis_store import RedisStore
+
+    posts, store = ["Du mieser Heuchler", "Das war schön", "Ein guter Tag"], RedisStore(redis.url)
+    first = Classifier("accurate", store=store)
+    assert first.classify(posts) == [accurate.classify([post])[0] for post in posts]
+    store._writer.shutdown()
+    second = Classifier("accurate", store=RedisStore(redis.url))
+    assert second.classify(posts) == accurate.classify(posts)
+    second.classify([f"RT @jemand: {posts[0]}"])
+    assert second.lookups == {"redis": 3, "memory": 1, "computed": 0}
+
+
+def test_the_later_stages_run_on_offensive_posts_only(fast):
+    harmless, offensive = fast.classify(["Schönen Sonntag euch allen", "Du mieser Wichser"])
+    assert harmless[3:] == (None, None, None, None, ())
+    assert sum(offensive.category_scores.values()) == pytest.approx(1, abs=1e-3)
+    [forced] = fast.classify(["Schönen Sonntag euch allen"], all_stages=True)
+    assert (forced.label, forced.highlights, forced.category is None) == ("OTHER", (), False)
+
+
+def test_a_name_or_link_never_moves_a_score(fast):
+    plain, dressed = fast.classify(
+        ["Bis morgen dann", "@wichser88 Bis morgen dann http://x.example/fotze"]
+    )
+    assert plain == dressed
+
+
+def test_an_insult_counts_anywhere_in_the_longest_post(fast):
+    filler = "Der Zug fährt um acht, danach gehen wir zusammen frühstücken. " * 800
+    alone, amid = fast.classify([filler * 2, f"{filler}Du dreckiger Hurensohn. {filler}"])
+    assert (alone.label, amid.label) == ("OTHER", "OFFENSE")
+    assert amid.highlights[0]["text"] in ("Hurensohn", "dreckiger")
+
+
+@pytest.mark.parametrize(
+    ("text", "german"),
+    [
+        ("Moin", True),
+        ("Bundesregierung plant neues Klimagesetz", True),
+        ("I hob koa Ahnung wos du do redst", True),
+        ("Mir gönd hüt znacht go poschte, chunsch au?", True),
+        ("Je ne sais pas pourquoi il pleut toujours le dimanche", False),
+        ("Ik weet niet wat we vanavond gaan eten", False),
+        ("Сегодня очень хорошая погода", False),
+        ("今天天气很好我们去公园散步吧", False),
+    ],
+)
+def test_only_a_clearly_foreign_post_is_not_german(fast, text, german):
+    [verdict] = fast.classify([text])
+    assert (verdict.german, verdict.score is None) == (german, False)

@@ -1,0 +1,50 @@
+"""Normalizing: what a text reads as, and where each token stands."""
+
+import pytest
+
+from models.lexicon import Lexicon
+from models.styles import word_reader
+from models.tokens import tokenize
+
+LEXICON = Lexicon(
+    ["Scheiße", "Depp", "dumm", "Trottel", "schon", "Größe", "jeder", "Corona", "Kacke"]
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("GRÖSSE groesse Gro\u0308ße", "groesse groesse groesse"),
+        ("D*pp Sch***e Schei*e Tr***** C*rona", "depp scheisse scheisse trottel corona"),
+        ("Tr0tt3l $cheiße K@cke D3pp", "trottel scheisse kacke depp"),
+        ("du D e p p, T.r.o.t.t.e.l D-e-p-p", "du depp , trottel depp"),
+        ("duuuumm Deppppp Trrrotttteeel", "dumm depp trottel"),
+        ("De\u200bpp Trot\u00adtel D\u0336e\u0336pp", "depp trottel depp"),
+        ("Dерр 𝐃𝐞𝐩𝐩 Ｄｅｐｐ ᴅᴇᴘᴘ", "depp depp depp depp"),
+        ("Leser*innen Leser:innen jede*r *lach* 4****", "leserinnen leserinnen jeder lach 0"),
+        ("A7 B27 Covid19 Привет", "a7 b27 covid19 привет"),
+        ("#DummerDepp #WM 🖕🏽🖕🏽 !!!", "dummer depp wm 🖕 !"),
+    ],
+)
+def test_disguises_are_undone_and_their_harmless_twins_are_not(text, words):
+    assert word_reader(LEXICON, "plain")(text) == words.split()
+
+
+@pytest.mark.parametrize(
+    ("style", "words"),
+    [
+        ("plain", "hallo ! ("),
+        ("cased", "Hallo ! ("),
+        ("inriafbk", "<rt> <user> hallo ! <user> ( <url> <url>"),
+        ("rgcl", "<rt> hallo <punct> <punct> <url> <url>"),
+    ],
+)
+def test_each_style_has_its_own_placeholders(style, words):
+    text = "RT @a_b: HALLO! @c@m.example (https://example.org/depp) www.example.org"
+    assert word_reader(LEXICON, style)(text) == words.split()
+
+
+def test_tokens_keep_their_offsets_through_changes_of_length():
+    text = "İİ ﬁes\r\n@max 😀 D\u200bepp, D e p p"
+    spans = [text[start:end] for _, start, end in tokenize(text)]
+    assert spans == ["İİ", "ﬁes", "@max", "😀", "D\u200bepp", ",", "D e p p"]
