@@ -1,0 +1,1 @@
+"""Data to bundles: data sets, networks, training, evaluation and export."""

@@ -1,0 +1,67 @@
+"""Examples of what GermEval lacks: short posts, harmless talk about groups, and typing noise."""
+
+import random
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from models import CATEGORIES
+from training.datasets import Example
+
+PHRASES = Path(__file__).parent / "phrases"
+
+_CHOICE = re.compile(r"\(([^()]*)\)")
+_SLOT = re.compile(r"\{([A-Z]+)\}")
+_PEOPLE = re.compile(
+    r"\b(?:Leute|Menschen|Fans|Kinder|Eltern|Schüler|Bürger|Kunden|Nachbarn|Freunde|Kollegen|"
+    r"Mitarbeiter|Gäste|Studenten|Forscher|Experten|Ärzte|Lehrer|Patienten|Jugendliche|Zuschauer)\b"
+)
+_PERSON = re.compile(r"\b(?:Fan|Mensch|Kind|Schüler|Bürger|Arzt|Lehrer|Youtuber)\b")
+
+
+@cache
+def slots() -> dict[str, list[str]]:
+    lists = tomllib.loads((PHRASES / "slots.toml").read_text(encoding="utf-8"))
+    return {slot: re.split(r",\s+", fillers) for slot, fillers in lists.items()}
+
+
+def written(count: int, rng: random.Random) -> list[Example]:
+    """Up to `count` distinct sentences from the project's own patterns, half of them harmless."""
+    examples: dict[str, Example] = {}
+    for kind, share in (("OTHER", 0.52), ("INSULT", 0.2), ("ABUSE", 0.24), ("PROFANITY", 0.04)):
+        lines = (PHRASES / f"{kind.lower()}.txt").read_text(encoding="utf-8").splitlines()
+        for pattern in rng.choices(lines[1:], k=round(count * share)):
+            text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), pattern)
+            text = _SLOT.sub(lambda match: rng.choice(slots()[match[1]]), text)
+            examples[text] = Example(text, kind != "OTHER", kind if kind in CATEGORIES else None)
+    return list(examples.values())
+
+
+def name_a_group(texts: Sequence[str], rng: random.Random) -> list[str]:
+    """Those texts that speak of people in general, now speaking of a group."""
+    swapped = []
+    for text in texts:
+        for pattern, slot in ((_PEOPLE, "G"), (_PERSON, "S")):
+            if pattern.search(text):
+                swapped.append(pattern.sub(rng.choice(slots()[slot]), text, count=1))
+                break
+    return swapped
+
+
+def mistype(words: Sequence[str], rng: random.Random) -> list[str]:
+    """The words with one slip: a letter dropped, two swapped, or a space added or lost."""
+    long = [at for at, word in enumerate(words) if len(word) > 4 and word.isalpha()]
+    if not long:
+        return list(words)
+    at = rng.choice(long)
+    word, before, after = words[at], words[:at], words[at + 1 :]
+    cut = rng.randrange(1, len(word) - 2)
+    slips = [
+        [*before, word[:cut] + word[cut + 1 :], *after],
+        [*before, word[:cut] + word[cut + 1] + word[cut] + word[cut + 2 :], *after],
+        [*before, word[: cut + 1], word[cut + 1 :], *after],
+        [*before[:-1], "".join(filter(str.isalpha, before[-1:])) + word, *after],
+    ]
+    return rng.choice(slips)

@@ -1,0 +1,43 @@
+"""Chooses which unlabelled texts are worth the teacher's time."""
+
+import random
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from models.tokens import is_content
+from models.vectors import Floats
+from models.windows import WINDOW
+from training import augment
+
+POSTS, GROUP_POSTS, SINGLE_WORDS = 45_000, 4000, 10_000
+
+
+def texts_to_teach(
+    corpus: Sequence[str],
+    spellings: Sequence[str],
+    read: Callable[[str], list[str]],
+    scout: Callable[[list[list[str]]], Floats],
+    seed: int,
+) -> list[str]:
+    """Corpus posts, posts in which a group replaces "people", and single words.
+
+    The teacher is slow and most of a corpus is plainly harmless. So a text's chance grows with
+    the offense logit that `scout`, a first rough network, gives it, and falls with its length.
+    """
+
+    def draw(texts: Sequence[str], count: int, floor: float) -> list[str]:
+        posts = {tuple(words): text for text in texts if 0 < len(words := read(text)) <= WINDOW}
+        if not posts:
+            return []
+        offense = 0.5 + 0.5 * np.tanh(scout([list(words) for words in posts]) / 3)
+        chances = (offense + floor) / np.array([len(words) + 8 for words in posts])
+        race = np.random.default_rng(seed).exponential(size=len(posts)) / chances
+        kept = list(posts.values())
+        return [kept[row] for row in np.argsort(race)[:count]]
+
+    return [
+        *draw(list(filter(is_content, spellings)), SINGLE_WORDS, 0.03),
+        *draw(augment.name_a_group(corpus, random.Random(seed)), GROUP_POSTS, 1),
+        *draw(corpus, POSTS, 0.01),
+    ]

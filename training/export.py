@@ -1,0 +1,80 @@
+"""A trained torch cascade to a bundle, and a bundle's weights back into torch."""
+
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from models.bundle import Bundle, write_bundle
+from models.decision import Decision
+from models.vectors import Vectors
+
+WEIGHTS = "weights.npz"
+
+
+class Cascade(nn.Module):
+    """The three graphs of a bundle. They see windows of one length, without padding."""
+
+    def words(self, vectors: Tensor) -> Tensor:
+        """What can be worked out for a word alone, and so cached with it."""
+        return vectors
+
+    def offense(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The logit, each word's weight, and what `details` needs."""
+        raise NotImplementedError
+
+    def details(self, carried: Tensor) -> Tensor:
+        """Three category logits and the implicit logit."""
+        raise NotImplementedError
+
+
+class _Stage(nn.Module):
+    def __init__(self, cascade: Cascade, name: str) -> None:
+        super().__init__()
+        self.cascade, self.name = cascade, name
+
+    def forward(self, rows: Tensor) -> Any:
+        return getattr(self.cascade, self.name)(rows)
+
+
+def export(
+    cascade: Cascade, vectors: Vectors, decision: Decision, facts: dict[str, Any], out: Path
+) -> Bundle:
+    """`facts` go into the manifest: at least `name`, `arch` and `style`."""
+    cascade.cpu().eval()
+
+    def fill(folder: Path) -> dict[str, Any]:
+        with torch.no_grad():
+            features = cascade.words(torch.zeros(6, vectors.width)).reshape(2, 3, -1)
+            carried = cascade.offense(features)[2]
+        _write_graph(cascade, "words", torch.zeros(2, vectors.width), folder)
+        _write_graph(cascade, "offense", features, folder)
+        _write_graph(cascade, "details", carried, folder)
+        weights: dict[str, Any] = {name: t.numpy() for name, t in cascade.state_dict().items()}
+        np.savez(folder / WEIGHTS, **weights)
+        settings = {"decision": asdict(decision), "vectors": vectors.save(folder)}
+        return {"kind": "onnx", **facts, **settings}
+
+    return write_bundle(out, fill)
+
+
+def _write_graph(cascade: Cascade, name: str, sample: Tensor, folder: Path) -> None:
+    path = folder / f"{name}.onnx"
+    axes = dict(enumerate(["posts", "words"][: sample.dim() - 1]))
+    # The tracing exporter keeps a GRU as one operator for any number of words.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            _Stage(cascade, name).eval(), (sample,), path, dynamo=False, opset_version=18,
+            input_names=["rows"], dynamic_axes={"rows": axes},
+        )  # fmt: skip
+    onnx.checker.check_model(path)
+
+
+def load_weights(cascade: Cascade, bundle: Bundle) -> None:
+    with np.load(bundle.folder / WEIGHTS) as saved:
+        cascade.load_state_dict({name: torch.from_numpy(saved[name]) for name in saved})
