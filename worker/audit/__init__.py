@@ -1,0 +1,1 @@
+"""Replays history into a folder that can be checked."""
