@@ -1,0 +1,43 @@
+"""The `tonfall` command. Each command imports what it needs when it runs, to start quickly."""
+
+import os
+import sys
+
+import typer
+
+# numpy's threads would spin beside every worker process, and nothing here needs them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from models import TonfallError
+from worker.cli import model_commands, post_commands, stream_commands
+from worker.cli.terminal import complain
+
+app = typer.Typer(
+    help="Moderation for German social media: offensive or not, what kind, and which words.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    stream_commands.demo,
+    stream_commands.worker,
+    post_commands.classify,
+    post_commands.send,
+    stream_commands.tail,
+    post_commands.replay,
+    stream_commands.dashboard,
+    model_commands.train,
+    model_commands.evaluate,
+    model_commands.data,
+    post_commands.schema,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="tonfall")
+    except (TonfallError, OSError) as error:
+        complain(str(error))
+        sys.exit(1)
