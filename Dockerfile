@@ -1,0 +1,19 @@
+FROM python:3.11-slim AS build
+RUN pip install --no-cache-dir uv
+WORKDIR /src
+COPY . .
+ENV UV_PROJECT_ENVIRONMENT=/opt/tonfall UV_COMPILE_BYTECODE=1 UV_LINK_MODE=copy
+RUN uv sync --locked --no-dev --no-editable
+
+FROM python:3.11-slim
+COPY --from=build /opt/tonfall /opt/tonfall
+RUN useradd --uid 10001 --create-home tonfall
+USER 10001
+WORKDIR /home/tonfall
+# Published ports and probes reach the container from outside its own loopback.
+ENV PATH=/opt/tonfall/bin:$PATH TONFALL_HTTP_HOST=0.0.0.0
+EXPOSE 6066
+HEALTHCHECK --interval=15s --start-period=30s \
+  CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:6066/healthz', timeout=5)"]
+ENTRYPOINT ["tonfall"]
+CMD ["worker"]

@@ -1,0 +1,1 @@
+"""What Tonfall is measured against, each set up as its own documentation advises."""
