@@ -5,16 +5,15 @@ import pycld2
 from models.letters import fold
 
 # Common in German or its dialects, and rare elsewhere. They spare most posts the detector.
-GERMAN_MARKERS = frozenset(
-    fold(
-        """der das und ist nicht ich ein eine einen einem einer auf mit sich auch für von zu zum
-        zur wie aber wenn noch nur oder wird werden sind sie wir ihr bist sein aus bei nach über
-        dass dem vom schon mehr jetzt sehr haben habe hab kann muss mich dich mir euch uns diese
-        dieser keine kein doch immer wieder gibt geht gegen durch warum weil wurde gut danke
-        isch nöd ned nix scho hoid oida hoit heit mia oba jetz ebbes gsi gsii hüt öppis chli gaht
-        nüt gäll gell ick icke ooch nich nüscht koa gscheid wos"""
-    ).split()
-)
+_MARKERS = """
+der das und ist nicht ich ein eine einen einem einer auf mit sich auch für von zu zum
+zur wie aber wenn noch nur oder wird werden sind sie wir ihr bist sein aus bei nach über
+dass dem vom schon mehr jetzt sehr haben habe hab kann muss mich dich mir euch uns diese
+dieser keine kein doch immer wieder gibt geht gegen durch warum weil wurde gut danke
+isch nöd ned nix scho hoid oida hoit heit mia oba jetz ebbes gsi gsii hüt öppis chli gaht
+nüt gäll gell ick icke ooch nich nüscht koa gscheid wos
+"""
+GERMAN_MARKERS = frozenset(_MARKERS.split() + fold(_MARKERS).split())
 FEWEST_WORDS = 4
 """A shorter post in Latin letters says too little about its language."""
 

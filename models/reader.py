@@ -7,7 +7,6 @@ from itertools import accumulate
 import numpy as np
 
 from models.language import FEWEST_WORDS, GERMAN_MARKERS, sounds_german
-from models.letters import fold
 from models.lexicon import Lexicon
 from models.styles import Style
 from models.tokens import PLACEHOLDERS, chunks, is_content, split
@@ -27,26 +26,23 @@ class Reader(dict[str, bytes]):
         self.words: list[str] = []
 
     def __missing__(self, chunk: str) -> bytes:
-        packed = b""
+        numbers = []
         for token, _, _ in split(chunk):
             if word := self._style(self._lexicon, token):
-                number = self._numbers.get(word) or self._add(word)
-                packed = packed + number if packed else number
-        if len(chunk) <= _LONGEST_KEPT_CHUNK and not chunk.startswith("https://"):
+                numbers.append(self._numbers.get(word) or self._add(word))
+        packed = b"".join(numbers)
+        if len(chunk) <= _LONGEST_KEPT_CHUNK and "://" not in chunk:
             self[chunk] = packed
         return packed
 
     def _add(self, word: str) -> bytes:
         number = self._numbers[word] = len(self.words).to_bytes(4, "little")
         self.words.append(word)
-        if is_content(word):
-            foreign = word[0] > "\u036f" and word.isalpha()
-            traits = (
-                JUDGED | CONTENT | GERMAN * (fold(word) in GERMAN_MARKERS) | NOT_LATIN * foreign
-            )
+        if word.isalpha():
+            language = GERMAN if word.lower() in GERMAN_MARKERS else NOT_LATIN * (word > "\u036f")
+            self._traits.append(JUDGED | CONTENT | language)
         else:
-            traits = JUDGED * (word not in PLACEHOLDERS)
-        self._traits.append(traits)
+            self._traits.append(JUDGED * (word not in PLACEHOLDERS) | CONTENT * is_content(word))
         return number
 
     def read(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
@@ -72,20 +68,26 @@ class Reader(dict[str, bytes]):
         """Where in `text` the words at these positions stand."""
         parts = chunks(text)
         ends = list(accumulate(map(len, map(self.__getitem__, parts))))
-        starts, at = [], 0
-        for part in parts[: bisect_right(ends, 4 * max(positions)) + 1]:
-            starts.append(at := text.index(part, at))
-            at += len(part)
         spans = []
         for position in positions:
             index = bisect_right(ends, 4 * position)
-            tokens = split(parts[index])
+            start, part = _start(text, parts, index), parts[index]
+            if part.isalpha() and part.isascii():
+                spans.append((start, start + len(part)))
+                continue
+            tokens = split(part)
             before = ends[index - 1] // 4 if index else 0
             if len(tokens) != ends[index] // 4 - before:
                 tokens = [token for token in tokens if self._style(self._lexicon, token[0])]
-            _, start, end = tokens[position - before]
-            spans.append((starts[index] + start, starts[index] + end))
+            _, left, right = tokens[position - before]
+            spans.append((start + left, start + right))
         return spans
+
+
+def _start(text: str, parts: list[str], index: int) -> int:
+    """Where a chunk starts, found by counting what stands before it."""
+    words_before = len(" ".join(parts[:index]).split())
+    return len(text) - len(text.split(None, words_before)[-1])
 
 
 def count(traits: Ints, trait: int, lengths: Ints) -> Ints:

@@ -8,10 +8,13 @@ from models.tokens import PLACEHOLDERS, PUNCTUATION, USER, chunks, is_content, s
 
 Style = Callable[[Lexicon, str], str | None]
 
+# These marks are a seventh of all tokens, and say little about a post's tone.
+_UNREAD = PLACEHOLDERS | frozenset(".,:;'/|()[]")
+
 
 def _plain(lexicon: Lexicon, token: str) -> str | None:
     """No mentions or links at all, so that they cannot move a score."""
-    return None if token in PLACEHOLDERS else lexicon.read(token)
+    return None if token in _UNREAD else lexicon.read(token)
 
 
 def _cased(lexicon: Lexicon, token: str) -> str | None:

@@ -43,7 +43,10 @@ _TOKEN = re.compile(
 _SEPARATORS = re.compile(r"[ .:_/-]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-zäöüß]{2})(?=[A-ZÄÖÜ][a-zäöüß])(?!In(?:nen)?$)")
 _LATIN = re.compile("[a-zA-Z]")
-_GERMAN_WORD = re.compile(r"([a-zA-ZäöüÄÖÜß]+)([.,!?:\"]?)").fullmatch
+# Most chunks are a word or a hashtag between at most two marks, or a mention.
+_SIMPLE = re.compile(r'([#"(]?)([A-ZÄÖÜ]*[a-zäöüß]*)(?<=\w)([.,!?:")]?)').fullmatch
+_LINK = re.compile("https?://", re.IGNORECASE).search
+_MENTION = re.compile(r"@\w+[,:]?", re.ASCII).fullmatch
 
 
 def chunks(text: str) -> list[str]:
@@ -53,13 +56,19 @@ def chunks(text: str) -> list[str]:
 
 def split(chunk: str) -> list[Token]:
     """The tokens of one chunk, with offsets in that chunk."""
-    if simple := _GERMAN_WORD(chunk):
-        word, mark = simple.groups()
-        end = len(word)
-        first = (RETWEET if word == "RT" else word, 0, end)
-        return [first, (mark, end, end + 1)] if mark else [first]
-    if chunk.startswith("https://"):
-        return [(URL, 0, len(chunk))]
+    if "://" in chunk and (link := _LINK(chunk)):  # it may be glued to the word before it
+        return [*split(chunk[: link.start()]), (URL, link.start(), len(chunk))]
+    if not chunk:
+        return []
+    if simple := _SIMPLE(chunk):
+        before, word, after = simple.groups()
+        end = len(before) + len(word)
+        tokens = [(RETWEET if chunk == "RT" else word, len(before), end)]
+        if after:
+            tokens.append((after, end, end + 1))
+        return [(before, 0, 1), *tokens] if before not in "#" else tokens
+    if _MENTION(chunk):
+        return [(USER, 0, len(chunk))]
     plain = chunk.translate(PLAIN)
     if plain == chunk:
         return list(_scan(chunk))

@@ -13,6 +13,7 @@ from models.lexicon import Lexicon
 Floats = NDArray[np.float32]
 Ints = NDArray[np.integer[Any]]
 
+LENGTH = 3.0
 _FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
@@ -55,6 +56,10 @@ class Vectors:
         return self.table[len(self.lexicon.words) :]
 
     def embed(self, words: Sequence[str]) -> Floats:
+        """All vectors get one length, so that a rare word is no louder than a common one."""
+        return with_length(self.raw(words), LENGTH)
+
+    def raw(self, words: Sequence[str]) -> Floats:
         rows = np.array([self.lexicon.rows.get(word, -1) for word in words], dtype=np.intp)
         vectors = self.table[rows] * np.float32(self.word_scale)
         unknown = np.flatnonzero(rows < 0)
@@ -94,6 +99,11 @@ class Vectors:
         fits = room[:, None] >= np.arange(shortest, longest + 1)
         counts = np.add.reduceat(fits.sum(axis=1), ends - lengths)
         return np.stack(columns, axis=1)[fits] % len(self.ngram_table), counts
+
+
+def with_length(vectors: Floats, length: float) -> Floats:
+    lengths = np.sqrt(np.square(vectors).sum(axis=1, keepdims=True))
+    return np.asarray(vectors * (length / np.maximum(lengths, 1e-6)), np.float32)
 
 
 def load_lexicon(folder: Path) -> Lexicon:

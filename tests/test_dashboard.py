@@ -43,7 +43,7 @@ def test_a_moderator_filters_pauses_and_tries_a_text(stream, browser):
     expect(page.locator("#causes")).to_contain_text("not_utf8")
     page.get_by_label("Search").fill("IMG")
     expect(feed).to_have_text([MARKUP])
-    expect(feed.locator("mark").first).to_have_text("Wichser")
+    expect(feed.locator("mark").last).to_have_text("Wichser")
     page.get_by_label("Search").fill("")
     page.get_by_label("Category").select_option("PROFANITY")
     expect(feed).to_have_text(["So eine verfickte Scheiße"])

@@ -17,11 +17,12 @@ LEXICON = Lexicon(
         ("GRÖSSE groesse Gro\u0308ße", "groesse groesse groesse"),
         ("D*pp Sch***e Schei*e Tr***** C*rona", "depp scheisse scheisse trottel corona"),
         ("Tr0tt3l $cheiße K@cke D3pp", "trottel scheisse kacke depp"),
-        ("du D e p p, T.r.o.t.t.e.l D-e-p-p", "du depp , trottel depp"),
+        ("du D e p p, T.r.o.t.t.e.l D-e-p-p", "du depp trottel depp"),
         ("duuuumm Deppppp Trrrotttteeel", "dumm depp trottel"),
         ("De\u200bpp Trot\u00adtel D\u0336e\u0336pp", "depp trottel depp"),
         ("Dерр 𝐃𝐞𝐩𝐩 Ｄｅｐｐ ᴅᴇᴘᴘ", "depp depp depp depp"),
         ("Leser*innen Leser:innen jede*r *lach* 4****", "leserinnen leserinnen jeder lach 0"),
+        ("Depphttps://t.co/x #dummHTTP://t.co/depp", "depp dumm"),
         ("A7 B27 Covid19 Привет", "a7 b27 covid19 привет"),
         ("#DummerDepp #WM 🖕🏽🖕🏽 !!!", "dummer depp wm 🖕 !"),
     ],
@@ -33,7 +34,7 @@ def test_disguises_are_undone_and_their_harmless_twins_are_not(text, words):
 @pytest.mark.parametrize(
     ("style", "words"),
     [
-        ("plain", "hallo ! ("),
+        ("plain", "hallo !"),
         ("cased", "Hallo ! ("),
         ("inriafbk", "<rt> <user> hallo ! <user> ( <url> <url>"),
         ("rgcl", "<rt> hallo <punct> <punct> <url> <url>"),

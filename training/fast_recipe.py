@@ -48,8 +48,7 @@ def train_fast(job: Job) -> Bundle:
         harmless = [e.text for e in [*material.train, *others] if e.offensive is False]
         swapped = [Example(text, False) for text in augment.name_a_group(harmless, rng)]
         lessons += lessons_from(swapped, OTHER_GUIDELINES)
-        written = augment.written(len(lessons) // 4, rng)
-        lessons += lessons_from([e._replace(text=e.text + rng.choice(["", "."])) for e in written])
+        lessons += lessons_from(augment.written(len(lessons) // 4, rng))
         lessons += _joined(lessons, len(lessons) // 25, rng)
         noisy = rng.sample(lessons, len(lessons) // 5)
         lessons += [(augment.mistype(words, rng), target) for words, target in noisy]

@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.vectors import Ints, Vectors
+from models.vectors import LENGTH, Ints, Vectors
 from training.export import Cascade
 
-_FEATURES, _UNITS, _HEADS = 48, 32, 3
+_FEATURES, _UNITS, _HEADS = 32, 16, 3
 
 
 class Student(Cascade):
-    """A per-word MLP, a narrow BiGRU, and attention.
+    """A per-word MLP, a narrow BiLSTM, and attention.
 
     The first attention head scores each word alone, and that score feeds the offense logit
     directly. So its weights, which become the highlights, point at what moved the verdict.
@@ -23,9 +23,11 @@ class Student(Cascade):
         super().__init__()
         self.per_word = nn.Sequential(nn.Linear(width, 256), nn.ReLU(), nn.Linear(256, _FEATURES))
         self.dropout = nn.Dropout(0.1)
-        self.gru = nn.GRU(_FEATURES, _UNITS, bidirectional=True)
+        self.lstm = nn.LSTM(_FEATURES, _UNITS, bidirectional=True)
         self.in_context = nn.Linear(2 * _UNITS, _HEADS)
-        self.trunk = nn.Sequential(nn.Linear((_HEADS + 1) * 2 * _UNITS, 64), nn.ReLU())
+        self.trunk = nn.Sequential(
+            nn.Linear((_HEADS + 1) * (2 * _UNITS + _FEATURES), 64), nn.ReLU()
+        )
         self.offense_head, self.details_head = nn.Linear(64, 1), nn.Linear(64, 4)
 
     def words(self, vectors: Tensor) -> Tensor:
@@ -34,10 +36,11 @@ class Student(Cascade):
         return features
 
     def offense(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        states = self.gru(features.transpose(0, 1))[0].transpose(0, 1)
+        states = self.lstm(features.transpose(0, 1))[0].transpose(0, 1)
         scores = torch.cat([features[:, :, :1], self.in_context(states)], 2).transpose(1, 2)
         weights = scores.softmax(2)
-        carried = self.trunk(self.dropout((weights @ states).flatten(1)))
+        pooled = torch.cat([weights @ states, weights @ features], 2).flatten(1)
+        carried = self.trunk(self.dropout(pooled))
         logit = self.offense_head(carried)[:, 0] + 0.5 * self.words_alone(features)
         return logit, weights[:, 0], carried
 
@@ -58,7 +61,7 @@ class TunedVectors(nn.Module):
     def __init__(self, vectors: Vectors, words: Sequence[str]) -> None:
         super().__init__()
         self._vectors = vectors
-        self.base = nn.Parameter(torch.from_numpy(vectors.embed(words)), requires_grad=False)
+        self.base = nn.Parameter(self._start(words), requires_grad=False)
         self._tunable = len(vectors.ngram_table) > 0
         if self._tunable:
             self.change = nn.Embedding(len(vectors.ngram_table), vectors.width, sparse=True)
@@ -66,12 +69,20 @@ class TunedVectors(nn.Module):
             self._buckets, self._counts = vectors.ngrams(words)
             self._starts = np.cumsum(self._counts) - self._counts
 
+    def _start(self, words: Sequence[str]) -> Tensor:
+        """An unknown word starts as its n-grams' plain mean, which is what serving changes."""
+        known = np.array([[word in self._vectors.lexicon.rows] for word in words])
+        return torch.from_numpy(
+            np.where(known, self._vectors.embed(words), self._vectors.raw(words))
+        )
+
     def forward(self, numbers: Ints) -> Tensor:
         if not self._tunable:
             return self.base[numbers]
         counts = self._counts[numbers]
         shift = np.repeat(self._starts[numbers] - (np.cumsum(counts) - counts), counts)
-        return self.base[numbers] + self._mean(self._buckets[np.arange(len(shift)) + shift], counts)
+        change = self._mean(self._buckets[np.arange(len(shift)) + shift], counts)
+        return LENGTH * nn.functional.normalize(self.base[numbers] + change)
 
     def _mean(self, buckets: Ints, counts: Ints) -> Tensor:
         distinct, places = np.unique(buckets, return_inverse=True)
@@ -92,7 +103,7 @@ class TunedVectors(nn.Module):
         words = torch.from_numpy(old.embed(lexicon.words)).to(self.base.device)
         ngrams = old.ngram_table * np.float32(old.ngram_scale)
         if self._tunable:
-            words += self._mean(*old.ngrams(lexicon.words))
+            words = LENGTH * nn.functional.normalize(words + self._mean(*old.ngrams(lexicon.words)))
             ngrams += self.change.weight.cpu().numpy()
         ranks = np.arange(len(words))
         alarming = student.words(words)[:, 0].sigmoid().cpu().numpy()

@@ -46,5 +46,4 @@ def teacher_scores(
             report(f"teacher: {start + len(part)} of {len(missing)} posts scored")
     rule = teacher.manifest["decision"]
     scores = np.array([known[key] for key in keys]).reshape(-1, 5)
-    scores[:, 0] = scores[:, 0] * rule["scale"][0] + rule["shift"][0]
-    return scores.astype(np.float32)
+    return np.asarray(scores * rule["scale"] + rule["shift"], np.float32)

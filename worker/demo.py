@@ -32,21 +32,18 @@ def running_pipeline(given: Settings) -> Iterator[tuple[Settings, Callable[[], b
     host = Producer({"test.mock.num.brokers": 1, "log_level": 0})
     [broker] = host.list_topics(timeout=10).brokers.values()
     # Nothing from the environment but the model: a demo must not touch a real broker or Redis.
-    chosen = given.model_dump(
-        include={"model", "base_model", "threshold", "dashboard_port"}, exclude_none=True
-    )
+    chosen = given.model_dump(include={"model", "base_model", "threshold"}, exclude_none=True)
     chosen |= {
         "broker": f"{broker.host}:{broker.port}",
-        "http_port": 0,
         "max_record_bytes": 500_000,
     }
     chosen["kafka_version"] = "2.3"  # the embedded broker garbles its answer to newer handshakes
-    settings = Settings.model_construct(**chosen)
+    settings = Settings.model_construct(**chosen, http_port=given.port(0))
     for topic in settings.topics:
         host.list_topics(topic, timeout=10)
     environment = {k: v for k, v in os.environ.items() if not k.upper().startswith("TONFALL_")}
     environment |= {f"TONFALL_{name.upper()}": str(value) for name, value in chosen.items()}
-    command = [sys.executable, "-P", "-m", "worker", "worker"]
+    command = [sys.executable, "-P", "-m", "worker", "worker", "--port", "0"]
     with subprocess.Popen(command, env=environment) as worker:
         try:
             yield settings, lambda: worker.poll() is None

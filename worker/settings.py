@@ -13,7 +13,6 @@ from worker.pipeline import Pipeline
 from worker.posts.post import Fields
 
 Name = Annotated[str, Field(pattern=r"^[a-zA-Z0-9._-]{1,249}$")]
-Port = Annotated[int, Field(ge=0, le=65535)]
 
 _ADDRESS = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?")
 
@@ -51,8 +50,7 @@ class Settings(BaseSettings):
     max_record_bytes: int | None = Field(None, ge=10_000)
 
     http_host: str = "127.0.0.1"
-    http_port: Port = 6066
-    dashboard_port: Port = 6067
+    http_port: int | None = Field(None, ge=0, le=65535)
     dashboard_token: SecretStr | None = None
 
     @field_validator("broker")
@@ -86,6 +84,9 @@ class Settings(BaseSettings):
         if self.sasl_username or self.sasl_password:
             return "SASL_SSL"
         return "SSL" if self.ssl_cafile or self.ssl_certfile else "PLAINTEXT"
+
+    def port(self, default: int) -> int:
+        return default if self.http_port is None else self.http_port
 
     @property
     def topics(self) -> tuple[str, str, str]:

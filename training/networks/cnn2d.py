@@ -12,6 +12,7 @@ class Cnn2d(Network):
     """
 
     paper = "rgcl"
+    epochs = 8
 
     def __init__(self, width: int, outputs: int) -> None:
         super().__init__(width, outputs)

@@ -115,9 +115,8 @@ def max_pool(states: Tensor, mask: Tensor) -> Tensor:
 
 def selected(states: Tensor, pooled: Tensor, reader: Tensor, mask: Tensor) -> Tensor:
     """Each word's share in what max pooling handed to the weights `reader`."""
-    with torch.no_grad():
-        chosen = (states == pooled[:, None]).float()
-        return shares((chosen * (pooled * reader).relu()[:, None]).sum(2), mask)
+    chosen = (states == pooled[:, None]).float()
+    return shares((chosen @ (pooled * reader).relu()[:, :, None]).squeeze(2), mask)
 
 
 def shares(evidence: Tensor, mask: Tensor) -> Tensor:

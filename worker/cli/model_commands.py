@@ -80,7 +80,7 @@ def train(
         vectors=vectors, corpus=corpus, teacher=teacher, scores=scores, exclude=exclude or [],
         base_model=settings.base_model,
     )  # fmt: skip
-    complain(f"Wrote {run(job).id}: use it with --model {out}")
+    complain(f"Wrote {run(job).id}: use it with --model {job.out}")
 
 
 @with_settings("model", "threshold", *FIELDS)

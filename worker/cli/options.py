@@ -42,8 +42,7 @@ _FLAGS: dict[str, tuple[type, str]] = {
     "batch_size": (int, "The most records in a batch; else the model's own."),
     "batch_wait_ms": (int, "How long records may gather for a batch."),
     "http_host": (str, "The address to listen on."),
-    "http_port": (int, "The port of /healthz, /readyz and /metrics."),
-    "dashboard_port": (int, "The dashboard's port."),
+    "http_port": (int, "The port; else 6066 for the worker, and 6067 for the dashboard."),
 }
 KAFKA = ("broker", "input_topic", "output_topic", "dead_letter_topic")
 MODEL = ("model", "threshold", "redis_url")
@@ -72,7 +71,7 @@ def _flag(name: str) -> inspect.Parameter:
     kind, text = _FLAGS[name]
     default = Settings.model_fields[name].default
     note = f"TONFALL_{name.upper()}" + ("" if default is None else f", default {default}")
-    spellings = [f"--{name.replace('_', '-')}", *(["--port"] if name == "dashboard_port" else [])]
+    spellings = [f"--{name.replace('_', '-')}", *(["--port"] if name == "http_port" else [])]
     option = typer.Option(*spellings, help=f"{text} [{note}]")
     return inspect.Parameter(
         name,

@@ -15,7 +15,7 @@ from worker.events import parse_event
 from worker.settings import Settings
 
 
-@with_settings("model", "threshold", "dashboard_port")
+@with_settings("model", "threshold", "http_port")
 def demo(
     settings: Settings,
     seconds: Annotated[
@@ -86,7 +86,7 @@ def _show_records(records: Iterable[Any]) -> None:
     show(events)
 
 
-@with_settings("broker", "output_topic", "dead_letter_topic", *MODEL, "http_host", "dashboard_port")
+@with_settings("broker", "output_topic", "dead_letter_topic", *MODEL, "http_host", "http_port")
 def dashboard(settings: Settings) -> None:
     """Serve a web page over the output topic."""
     from worker.dashboard.server import start_dashboard

@@ -94,7 +94,7 @@ def start_dashboard(settings: Settings) -> str:
     app = build_app(settings, window)
     ensure_topics(settings, [settings.output_topic, settings.dead_letter_topic])
     loop = asyncio.new_event_loop()
-    address = loop.run_until_complete(listen(app, settings.http_host, settings.dashboard_port))
+    address = loop.run_until_complete(listen(app, settings.http_host, settings.port(6067)))
     threading.Thread(target=loop.run_forever, daemon=True).start()
     threading.Thread(target=_consume, args=(settings, window), daemon=True).start()
     return address

@@ -61,14 +61,16 @@ class _ConnectFailures(logging.Handler):
     last = ""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if str(record.msg).startswith("Connection failed"):
-            self.last = repr(record.args)
+        for argument in record.args or ():
+            timeout = isinstance(argument, kafka.errors.KafkaTimeoutError)
+            if isinstance(argument, Exception) and not timeout:
+                self.last = repr(argument)
 
 
 @contextmanager
 def explained(settings: Settings) -> Iterator[None]:
     """Turn a Kafka client's error into a line that says what to do."""
-    log, failures = logging.getLogger("kafka.net.manager"), _ConnectFailures()
+    log, failures = logging.getLogger("kafka.net"), _ConnectFailures()
     log.setLevel(logging.ERROR)
     log.propagate = False
     log.addHandler(failures)

@@ -47,11 +47,12 @@ def serve_health(settings: Settings, registry: CollectorRegistry) -> None:
         def handle_error(self, *_: object) -> None:
             """A probe that hung up is no fault of the worker."""
 
+    port = settings.port(6066)
     try:
-        server = Server((settings.http_host, settings.http_port), Handler)
+        server = Server((settings.http_host, port), Handler)
     except OSError as error:
         raise TonfallError(
-            f"Cannot listen on {settings.http_host}:{settings.http_port} ({error.strerror}): "
+            f"Cannot listen on {settings.http_host}:{port} ({error.strerror}): "
             "set TONFALL_HTTP_PORT to a free port."
         ) from error
     threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -2,8 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import zip_longest
+from typing import Any
 
 from aiokafka import AIOKafkaProducer, errors
 
@@ -71,20 +73,16 @@ class Publisher:
                 request_timeout_ms=_TIMEOUT_S * 500,
             )
             await self._producer.start()
-        producer, now = self._producer, int(time.time() * 1000)
-        acknowledgements = []
-        for (topic, partition), records in parcels.items():
-            batches = [producer.create_batch()]
-            for key, value, headers in records:
-                while not batches[-1].append(
-                    key=key, value=value, headers=[*headers], timestamp=now
-                ):
-                    batches.append(producer.create_batch())
-            for batch in batches:
-                acknowledgements.append(
-                    await producer.send_batch(batch, topic.name, partition=partition)
-                )
-        await asyncio.gather(*acknowledgements)
+        producer = self._producer
+        batches = [_batches(producer, records) for records in parcels.values()]
+        # A partition's next batch waits for the one before, so that none overtakes a refused one.
+        for turn in zip_longest(*batches):
+            acknowledgements = [
+                await producer.send_batch(batch, topic.name, partition=partition)
+                for (topic, partition), batch in zip(parcels, turn, strict=True)
+                if batch is not None
+            ]
+            await asyncio.gather(*acknowledgements)
 
     async def close(self) -> None:
         producer, self._producer = self._producer, None
@@ -97,3 +95,12 @@ class Publisher:
         if retries := producer._sender.sender_task:
             retries.cancel()
         await producer.client.close()
+
+
+def _batches(producer: AIOKafkaProducer, records: Sequence[Outgoing]) -> Iterator[Any]:
+    batch, now = producer.create_batch(), int(time.time() * 1000)
+    for key, value, headers in records:
+        while not batch.append(key=key, value=value, headers=[*headers], timestamp=now):
+            yield batch
+            batch = producer.create_batch()
+    yield batch
