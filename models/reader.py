@@ -9,11 +9,13 @@ import numpy as np
 from models.language import FEWEST_WORDS, GERMAN_MARKERS, sounds_german
 from models.lexicon import Lexicon
 from models.styles import Style
-from models.tokens import PLACEHOLDERS, chunks, is_content, split
+from models.tokens import PLACEHOLDERS, chunks, is_content, pieces, split
 from models.vectors import Ints
 
 JUDGED, CONTENT, GERMAN, NOT_LATIN = 1, 2, 4, 8
 _LONGEST_KEPT_CHUNK = 40
+_LINK = "https://"
+"""Stands for every link: they all read alike, and hardly one comes twice."""
 
 
 class Reader(dict[str, bytes]):
@@ -26,12 +28,17 @@ class Reader(dict[str, bytes]):
         self.words: list[str] = []
 
     def __missing__(self, chunk: str) -> bytes:
-        numbers = []
-        for token, _, _ in split(chunk):
-            if word := self._style(self._lexicon, token):
-                numbers.append(self._numbers.get(word) or self._add(word))
+        if chunk.startswith(_LINK) and chunk != _LINK:
+            return self[_LINK]
+        if len(parts := pieces(chunk)) > 1:
+            numbers = [*map(self.__getitem__, parts)]
+        else:
+            numbers = []
+            for token, _, _ in split(chunk):
+                if word := self._style(self._lexicon, token):
+                    numbers.append(self._numbers.get(word) or self._add(word))
         packed = b"".join(numbers)
-        if len(chunk) <= _LONGEST_KEPT_CHUNK and "://" not in chunk:
+        if len(chunk) <= _LONGEST_KEPT_CHUNK and ("://" not in chunk or chunk == _LINK):
             self[chunk] = packed
         return packed
 
@@ -85,7 +92,9 @@ class Reader(dict[str, bytes]):
 
 
 def _start(text: str, parts: list[str], index: int) -> int:
-    """Where a chunk starts, found by counting what stands before it."""
+    """Where a chunk starts. If it occurs twice, count what stands before it."""
+    if (start := text.find(parts[index])) == text.rfind(parts[index]):
+        return start
     words_before = len(" ".join(parts[:index]).split())
     return len(text) - len(text.split(None, words_before)[-1])
 

@@ -43,8 +43,13 @@ _TOKEN = re.compile(
 _SEPARATORS = re.compile(r"[ .:_/-]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-zäöüß]{2})(?=[A-ZÄÖÜ][a-zäöüß])(?!In(?:nen)?$)")
 _LATIN = re.compile("[a-zA-Z]")
-# Most chunks are a word or a hashtag between at most two marks, or a mention.
-_SIMPLE = re.compile(r'([#"(]?)([A-ZÄÖÜ]*[a-zäöüß]*)(?<=\w)([.,!?:")]?)').fullmatch
+_LETTERS, _MARKS = "a-zA-ZäöüÄÖÜß", r"""["'„“”»«().,!?:;…]*+"""
+_PLAIN_WORD = re.compile(f"[{_LETTERS}]+").fullmatch
+_ORDINARY = re.compile(
+    rf"{_MARKS}(?:\#[A-ZÄÖÜ]*+[a-zäöüß]*+(?<=\w)|[{_LETTERS}]{{2,}}+)"
+    rf"(?:-[{_LETTERS}]{{2,}}+|-[0-9]++)*+{_MARKS}"
+).fullmatch
+_RUNS = re.compile(r"\w+|\W+").findall
 _LINK = re.compile("https?://", re.IGNORECASE).search
 _MENTION = re.compile(r"@\w+[,:]?", re.ASCII).fullmatch
 
@@ -54,19 +59,26 @@ def chunks(text: str) -> list[str]:
     return _CHUNK.findall(text) if _MAYBE_SPACED.search(text) else text.split()
 
 
+def pieces(chunk: str) -> list[str]:
+    """The chunk cut where the parts can be read apart, as in `(Corona-Regeln),`.
+
+    Such a chunk is often new while its parts are not.
+    """
+    if chunk.isalpha():
+        return [chunk]
+    if "://" in chunk and (link := _LINK(chunk)):  # it may be glued to the word before it
+        return [chunk[: link.start()], chunk[link.start() :]] if link.start() else [chunk]
+    return _RUNS(chunk) if _ORDINARY(chunk) else [chunk]
+
+
 def split(chunk: str) -> list[Token]:
     """The tokens of one chunk, with offsets in that chunk."""
-    if "://" in chunk and (link := _LINK(chunk)):  # it may be glued to the word before it
-        return [*split(chunk[: link.start()]), (URL, link.start(), len(chunk))]
-    if not chunk:
-        return []
-    if simple := _SIMPLE(chunk):
-        before, word, after = simple.groups()
-        end = len(before) + len(word)
-        tokens = [(RETWEET if chunk == "RT" else word, len(before), end)]
-        if after:
-            tokens.append((after, end, end + 1))
-        return [(before, 0, 1), *tokens] if before not in "#" else tokens
+    if _PLAIN_WORD(chunk):
+        return [(RETWEET if chunk == "RT" else chunk, 0, len(chunk))]
+    if len(parts := pieces(chunk)) > 1:
+        return _in_place(chunk, parts)
+    if _LINK(chunk):
+        return [(URL, 0, len(chunk))]
     if _MENTION(chunk):
         return [(USER, 0, len(chunk))]
     plain = chunk.translate(PLAIN)
@@ -106,9 +118,13 @@ def _latin(word: str) -> str:
 
 def tokenize(text: str) -> list[Token]:
     """The tokens of a whole text, with offsets in that text."""
+    return _in_place(text, chunks(text))
+
+
+def _in_place(text: str, parts: list[str]) -> list[Token]:
     tokens: list[Token] = []
     at = 0
-    for chunk in chunks(text):
+    for chunk in parts:
         at = text.index(chunk, at)
         tokens += [(word, at + start, at + end) for word, start, end in split(chunk)]
         at += len(chunk)

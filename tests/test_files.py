@@ -72,6 +72,11 @@ def test_a_bad_row_is_named_by_its_line_and_the_rest_go_on(tmp_path):
     assert lines == [("1", "eins", None), (2, "bad_json"), (3, "not_utf8"), ("4", "vier", None)]
 
 
+def test_bare_text_in_a_json_file_is_no_post(tmp_path):
+    lines = read(tmp_path, "a.jsonl", '// Export\n{"text": "a"}\n"b"')
+    assert lines == [(1, "bad_json"), ("2", "a", None), ("3", "b", None)]
+
+
 def test_raw_tsv_keeps_its_quotes(tmp_path):
     rows = read(tmp_path, "a.tsv", 'id\ttext\n1\t"Zitat" sagt er\n2\t"offen\n3\tgut\n')
     assert [post.text for post in rows] == ['"Zitat" sagt er', '"offen', "gut"]

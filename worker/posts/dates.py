@@ -23,9 +23,13 @@ def moment(value: Any) -> datetime | None:
 
 def utc(value: Any) -> str | None:
     """The date as events hold it: `2019-10-04T06:00:00Z`."""
-    found = moment(value)
-    if found and type(value) is str and len(value) == 20 and value[4::3] == "--T::Z":
+    if type(value) is str and len(value) == 20 and value[4::3] == "--T::Z":
+        try:
+            datetime.fromisoformat(value)
+        except ValueError:
+            return None
         return value
+    found = moment(value)
     return found.isoformat()[:19] + "Z" if found else None
 
 

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from models import TonfallError
-from worker.posts.payloads import LARGEST_RECORD
+from worker.posts.payloads import LARGEST_RECORD, opens_as_json
 from worker.posts.post import Fields, Unreadable
 from worker.posts.rows import Row
 from worker.posts.tables import delimited_rows, sheet_rows
@@ -69,6 +70,7 @@ def _checked(text: IO[str]) -> Iterator[str]:
 def _records(text: IO[str], kind: str) -> Iterator[Row]:
     """One record a line, unless the first line opens a larger JSON document."""
     number, first = 0, True
+    read = _json_record if kind in ("json", "jsonl", "ndjson", "js") else _encoded
     while line := text.readline(LARGEST_RECORD + 1):
         number += 1
         if line.isspace():
@@ -77,7 +79,7 @@ def _records(text: IO[str], kind: str) -> Iterator[Row]:
             yield from _items(line + text.read(), number)
             return
         first = False
-        yield Row(number, number, _encoded(line.removesuffix("\n")))
+        yield Row(number, number, read(line.removesuffix("\n")))
         while len(line) > LARGEST_RECORD and not line.endswith("\n"):
             line = text.readline(LARGEST_RECORD + 1)
 
@@ -98,6 +100,14 @@ def _encoded(record: str) -> bytes | Unreadable:
         return Unreadable("not_utf8", f"not UTF-8: {_SAVE_AS_UTF8}")
 
 
+def _json_record(source: str) -> bytes | Unreadable:
+    """In a JSON file, a string is a post's text, and bare text is a mistake."""
+    value = _encoded(f'{{"text":{source}}}' if source.startswith('"') else source)
+    if isinstance(value, bytes) and not opens_as_json(value.removeprefix(BOM_UTF8)):
+        return Unreadable("bad_json", "neither a JSON object nor a JSON string")
+    return value
+
+
 def _items(document: str, line: int) -> Iterator[Row]:
     """The items of an array, or documents one after another, each with its line."""
     document = document.removeprefix("\ufeff")
@@ -114,16 +124,7 @@ def _items(document: str, line: int) -> Iterator[Row]:
         if start == len(document) and not array:
             return
         try:
-            item, at = decode(document, start)
+            _, at = decode(document, start)
         except (ValueError, RecursionError) as error:
             raise TonfallError(f"the JSON is broken or cut off from line {line} on") from error
-        source = document[start:at]
-        number += 1
-        if isinstance(item, dict | str):
-            yield Row(
-                line, number, _encoded(f'{{"text":{source}}}' if isinstance(item, str) else source)
-            )
-        else:
-            yield Row(
-                line, number, Unreadable("no_text", "the item is neither an object nor a string")
-            )
+        yield Row(line, number := number + 1, _json_record(document[start:at]))

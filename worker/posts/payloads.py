@@ -13,7 +13,7 @@ from worker.posts.post import Fields, Post, Unreadable, dig, make_post
 LARGEST_RECORD = 16_000_000
 
 # `{lol}` and `[Werbung] ...` are posts. Only what opens like a JSON object has to be one.
-_OPENS_AS_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*(?:"|\}\s*\]?\s*$|$)').match
+opens_as_json = re.compile(rb'\s*(?:\[\s*)?\{\s*(?:"|\}\s*\]?\s*$|$)').match
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OWN_KEYS = frozenset({"id", "text", "created_at"})
 
@@ -25,7 +25,7 @@ def read_record(value: bytes | None, fields: Fields) -> list[Post]:
     if len(value) > LARGEST_RECORD:
         raise Unreadable("too_long", f"the record has over {LARGEST_RECORD:,} bytes")
     value = value.removeprefix(BOM_UTF8)
-    if not _OPENS_AS_JSON(value):
+    if not opens_as_json(value):
         return [make_post(None, _decode(value))]
     try:
         try:

@@ -1,6 +1,7 @@
 """CSV, TSV and Excel sheets, as people save them."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -29,6 +30,7 @@ _OTHER_TEXT_NAMES = (
 _ID_NAMES = ("id_str", "id", "tweet_id", "post_id", "comment_id")
 _DATE_NAMES = ("created_at", "createdat", "timestamp", "date", "datum")
 _NO_DELIMITER = "\x1f"
+_POINT_ZERO = re.compile(r"^(\d{1,15})\.0$")
 
 Cells = Sequence[Any]
 
@@ -162,7 +164,9 @@ def _rows(
                 if text not in named or any(map(str.strip, cells[len(names) :])):
                     raise Unreadable("bad_row", f"{len(cells)} cells under {len(names)} columns")
                 raw_id = named.get(identity) if identity else None
-                raw_id = raw_id.strip() if isinstance(raw_id, str) else raw_id
+                raw_id = (
+                    _POINT_ZERO.sub(r"\1", raw_id.strip()) if isinstance(raw_id, str) else raw_id
+                )
                 value = make_post(raw_id, _as_text(named[text]), named.get(date) if date else None)
             except Unreadable as error:
                 value = error
