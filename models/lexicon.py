@@ -44,15 +44,17 @@ class Lexicon:
             word = self._unleet(word)
             if "*" in word:
                 word = self._unmask(word)
+        if len(word) < 5 and not word.isalpha() and word.isalnum() and word not in self.rows:
+            return "0"  # a road, a platform or a model number: its n-grams would be noise
         if word not in self.rows and _STRETCHED.search(word):
             return self._unstretch(word)
         return word or "*"
 
     def spell(self, token: str) -> str:
         """The token as ordinary German would write it, for a model that reads case."""
-        if token.isdigit():
-            return token[:LONGEST_WORD]
         word = self.read(token)
+        if word == "0":
+            return token[:LONGEST_WORD]
         if word in self.rows:
             usual = self.spellings[self.rows[word]]
             return token if token[1:] == usual[1:] else usual

@@ -23,7 +23,7 @@ LEXICON = Lexicon(
         ("Dерр 𝐃𝐞𝐩𝐩 Ｄｅｐｐ ᴅᴇᴘᴘ", "depp depp depp depp"),
         ("Leser*innen Leser:innen jede*r *lach* 4****", "leserinnen leserinnen jeder lach 0"),
         ("Depphttps://t.co/x #dummHTTP://t.co/depp", "depp dumm"),
-        ("A7 B27 Covid19 Привет", "a7 b27 covid19 привет"),
+        ("A7 B27 Covid19 Привет", "0 0 covid19 привет"),
         ("#DummerDepp #WM 🖕🏽🖕🏽 !!!", "dummer depp wm 🖕 !"),
     ],
 )

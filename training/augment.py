@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from string import ascii_lowercase
 
 from models import CATEGORIES
 from training.datasets import Example
@@ -51,7 +52,7 @@ def name_a_group(texts: Sequence[str], rng: random.Random) -> list[str]:
 
 
 def mistype(words: Sequence[str], rng: random.Random) -> list[str]:
-    """The words with one slip: a letter dropped, two swapped, or a space added or lost."""
+    """The words with one slip: a letter dropped, two swapped, a space added or lost, or noise."""
     long = [at for at, word in enumerate(words) if len(word) > 4 and word.isalpha()]
     if not long:
         return list(words)
@@ -63,5 +64,6 @@ def mistype(words: Sequence[str], rng: random.Random) -> list[str]:
         [*before, word[:cut] + word[cut + 1] + word[cut] + word[cut + 2 :], *after],
         [*before, word[: cut + 1], word[cut + 1 :], *after],
         [*before[:-1], "".join(filter(str.isalpha, before[-1:])) + word, *after],
+        [*before, "".join(rng.choices(ascii_lowercase, k=rng.randint(2, 7))), word, *after],
     ]
     return rng.choice(slips)

@@ -18,12 +18,14 @@ def texts_to_teach(
     spellings: Sequence[str],
     read: Callable[[str], list[str]],
     scout: Callable[[list[list[str]]], Floats],
+    scored: Callable[[str], bool],
     seed: int,
 ) -> list[str]:
     """Corpus posts, posts in which a group replaces "people", and single words.
 
     The teacher is slow and most of a corpus is plainly harmless. So a text's chance grows with
     the offense logit that `scout`, a first rough network, gives it, and falls with its length.
+    Texts that are already `scored` cost nothing, and come first.
     """
 
     def draw(texts: Sequence[str], count: int, floor: float) -> list[str]:
@@ -34,7 +36,8 @@ def texts_to_teach(
         chances = (offense + floor) / np.array([len(words) + 8 for words in posts])
         race = np.random.default_rng(seed).exponential(size=len(posts)) / chances
         kept = list(posts.values())
-        return [kept[row] for row in np.argsort(race)[:count]]
+        order = np.lexsort((race, [not scored(text) for text in kept]))
+        return [kept[row] for row in order[:count]]
 
     return [
         *draw(list(filter(is_content, spellings)), SINGLE_WORDS, 0.03),

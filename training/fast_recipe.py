@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from training.material import OTHER_GUIDELINES, Material, gather
 from training.student import Student
 from training.student_loop import fit_student, student_logits
 from training.targets import from_labels, from_teacher
-from training.teacher_scores import teacher_scores
+from training.teacher_scores import TeacherScores
 from training.word_vectors import learn_vectors
 
 Lesson = tuple[list[str], Floats]
@@ -42,10 +43,12 @@ def train_fast(job: Job) -> Bundle:
     others = [example for examples in material.extra.values() for example in examples]
     labelled = lessons_from(material.train)
     lessons = labelled + lessons_from(others, OTHER_GUIDELINES)
+    harmless = [e.text for e in [*material.train, *others] if e.offensive is False]
     if job.corpus:
-        lessons += _taught(job, material, vectors, read, lessons) + labelled
+        texts, targets = _taught(job, material, vectors, read, lessons)
+        lessons += [*zip(map(read, texts), targets, strict=True), *labelled]
+        harmless += compress(texts, targets[:, 0] < 0.15)
     if job.own is None:
-        harmless = [e.text for e in [*material.train, *others] if e.offensive is False]
         swapped = [Example(text, False) for text in augment.name_a_group(harmless, rng)]
         lessons += lessons_from(swapped, OTHER_GUIDELINES)
         lessons += lessons_from(augment.written(len(lessons) // 4, rng))
@@ -82,20 +85,24 @@ def _fit(
 
 def _taught(
     job: Job, material: Material, vectors: Vectors, read: Read, labelled: list[Lesson]
-) -> list[Lesson]:
-    """Corpus texts with the teacher's scores as their targets."""
-    teacher, scout = open_bundle(job.teacher), Student(vectors.width)
+) -> tuple[list[str], Floats]:
+    """Corpus texts, and the teacher's scores as their targets."""
+    scores = TeacherScores(open_bundle(job.teacher), job.scores, job.base_model)
+    scout = Student(vectors.width)
     tuned = _fit(scout, vectors, labelled, Plan(2, 0.003, "linear"), job, "scout")
     texts = texts_to_teach(
         read_corpus(job.corpus) if job.corpus else [],
         vectors.lexicon.spellings,
         read,
         lambda posts: student_logits(scout, tuned, posts)[:, 0],
+        scores.has,
         job.seed,
     )
     texts = list(filter(material.usable, texts))
-    targets = from_teacher(teacher_scores(teacher, texts, job.scores, job.base_model))
-    return list(zip(map(read, texts), targets, strict=True))
+    logits = scores.logits(texts)
+    # The teacher has seen few single words, and too readily takes an odd one for an insult.
+    logits[[len(text.split()) == 1 for text in texts], 0] -= 1.5
+    return texts, from_teacher(logits)
 
 
 def _joined(lessons: Sequence[Lesson], count: int, rng: random.Random) -> list[Lesson]:

@@ -16,34 +16,45 @@ from training.progress import report
 _POSTS_BETWEEN_SAVES = 2000
 
 
-def teacher_scores(
-    teacher: Bundle, texts: Sequence[str], folder: Path, base_model: str | None
-) -> Floats:
-    """Five logits a text, on the teacher's calibrated scale."""
-    if teacher.manifest["kind"] != "bert":
-        raise TonfallError(f"{teacher.id} cannot teach: give --teacher an accurate bundle.")
-    read = word_reader(load_lexicon(teacher.folder), "cased")
-    keys = [" ".join(read(text)) for text in texts]
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{teacher.manifest['files']['adapter.safetensors'][:16]}.jsonl"
-    known: dict[str, list[float]] = {}
-    for line in path.read_bytes().splitlines() if path.exists() else ():
-        with suppress(ValueError):  # a line that an interruption cut off
-            known |= json.loads(line)
-    if missing := [key for key in dict.fromkeys(keys) if key not in known]:
+class TeacherScores:
+    def __init__(self, teacher: Bundle, folder: Path, base_model: str | None) -> None:
+        if teacher.manifest["kind"] != "bert":
+            raise TonfallError(f"{teacher.id} cannot teach: give --teacher an accurate bundle.")
+        self._teacher, self._base_model = teacher, base_model
+        self._read = word_reader(load_lexicon(teacher.folder), "cased")
+        folder.mkdir(parents=True, exist_ok=True)
+        self._path = folder / f"{teacher.manifest['files']['adapter.safetensors'][:16]}.jsonl"
+        self._known: dict[str, list[float]] = {}
+        for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
+            with suppress(ValueError):  # a line that an interruption cut off
+                self._known |= json.loads(line)
+
+    def _key(self, text: str) -> str:
+        return " ".join(self._read(text))
+
+    def has(self, text: str) -> bool:
+        return self._key(text) in self._known
+
+    def logits(self, texts: Sequence[str]) -> Floats:
+        """Five logits a text, on the teacher's calibrated scale."""
+        keys = [self._key(text) for text in texts]
+        if missing := [key for key in dict.fromkeys(keys) if key not in self._known]:
+            self._score(missing)
+        rule = self._teacher.manifest["decision"]
+        raw = np.array([self._known[key] for key in keys]).reshape(-1, 5)
+        return np.asarray(raw * rule["scale"] + rule["shift"], np.float32)
+
+    def _score(self, keys: Sequence[str]) -> None:
         with needs_extra("accurate"):
             from models.bert_engine import load_bert
             from training.teacher import teacher_logits
-        model = load_bert(teacher, base_model)
+        model = load_bert(self._teacher, self._base_model)
         model.merge()
-        for start in range(0, len(missing), _POSTS_BETWEEN_SAVES):
-            part = missing[start : start + _POSTS_BETWEEN_SAVES]
+        for start in range(0, len(keys), _POSTS_BETWEEN_SAVES):
+            part = keys[start : start + _POSTS_BETWEEN_SAVES]
             logits = teacher_logits(model, [key.split(" ") for key in part], "teacher")
             scored = dict(zip(part, logits.astype(float).round(3).tolist(), strict=True))
-            with path.open("a", encoding="utf-8") as file:
+            with self._path.open("a", encoding="utf-8") as file:
                 file.write("\n" + json.dumps(scored))
-            known |= scored
-            report(f"teacher: {start + len(part)} of {len(missing)} posts scored")
-    rule = teacher.manifest["decision"]
-    scores = np.array([known[key] for key in keys]).reshape(-1, 5)
-    return np.asarray(scores * rule["scale"] + rule["shift"], np.float32)
+            self._known |= scored
+            report(f"teacher: {start + len(part)} of {len(keys)} posts scored")
