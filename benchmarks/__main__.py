@@ -29,7 +29,7 @@ def main():
         kafka = cache(lambda: stack.enter_context(Kafka(folder)))
         parts = {
             "network": lambda: classifiers.network(texts),
-            "commands": lambda: files.commands(folder, texts),
+            "commands": lambda: files.commands(folder, texts[:100_000]),
             "formats": lambda: files.formats(folder, texts),
             "traffic": lambda: files.traffic(folder, texts),
             "linear": lambda: classifiers.linear(options.data, texts) if options.data else {},

@@ -10,7 +10,7 @@ from tests.support.services import Redis
 from training import datasets
 from worker.redis_store import RedisStore
 
-BERT_POSTS = 150
+BERT_POSTS = 100
 
 
 def network(texts):
@@ -67,6 +67,6 @@ def linear(data, texts):
             matrix = confusion_matrix(truth, label([e.text for e in unseen]), sorted(set(truth)))
             results[f"{learn.__name__}: {task}"] = summary([100 * float(official_f(matrix))])
             if task == "I":
-                speeds = [per_cpu_second(label, texts[:20_000]) for _ in range(RUNS)]
+                speeds = [per_cpu_second(label, texts[:10_000]) for _ in range(RUNS)]
                 results[f"{learn.__name__}: per_cpu_second"] = summary(speeds)
     return results

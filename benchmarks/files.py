@@ -72,7 +72,7 @@ def formats(folder, texts):
     """Posts per CPU-second of `classify --file`, start included, at two sizes."""
     results = {}
     for ending in ("jsonl.gz", "json", "js", "csv", "tsv", "xlsx", "txt"):
-        for count in (5000, 50_000):
+        for count in (3000, 30_000):
             cost = command("classify", "--file", _write(folder / f"posts.{ending}", texts[:count]))
             results[f"{ending}, {count} posts"] = summary([cost.lines / cost.cpu])
     return results
@@ -80,7 +80,7 @@ def formats(folder, texts):
 
 def traffic(folder, texts):
     """Microseconds a word in the classifier, which starts cold, at two sizes."""
-    rng, sample = random.Random(0), texts[:200_000]
+    rng, sample = random.Random(0), texts[:100_000]
 
     def unseen(_):
         return "".join(rng.choices(string.ascii_lowercase, k=9))

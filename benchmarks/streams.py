@@ -3,6 +3,7 @@
 import sys
 import time
 from collections import defaultdict
+from functools import cache
 from itertools import cycle, islice
 
 import numpy as np
@@ -15,8 +16,8 @@ from tests.support.services import Redis, wait_until
 from tests.support.stream import Stream
 
 PEER = [sys.executable, "-m"]
-FAUST_POSTS = 60_000
-"""The idiomatic agent gets fewer, since it is slow."""
+PEER_POSTS = 60_000
+"""The peers get fewer posts, since they are slow. Tonfall runs on those too."""
 
 
 def fill(stream, texts):
@@ -53,18 +54,23 @@ def work_off(kafka, folder, topic, expected, command=None, **settings):
     return result
 
 
-def scores(texts):
+@cache
+def _scores(texts):
     return [verdict.score for verdict in Classifier("fast").classify(texts)]
 
 
+def scores(texts):
+    return _scores(tuple(texts))
+
+
 def throughput(kafka, folder, texts):
-    expected, few = scores(texts), texts[:FAUST_POSTS]
+    expected, few = scores(texts), texts[:PEER_POSTS]
     whole, part = (fill(Stream(kafka, folder), posts) for posts in (texts, few))
     contenders = {
         "tonfall": (whole, expected),
-        "quix": (whole, expected, [*PEER, "benchmarks.peers.quix_app"]),
+        "quix": (part, expected[: len(few)], [*PEER, "benchmarks.peers.quix_app"]),
         "faust": (part, expected[: len(few)], [*PEER, "benchmarks.peers.faust_agent"]),
-        "tonfall on the faust agent's posts": (part, expected[: len(few)]),
+        "tonfall on the peers' posts": (part, expected[: len(few)]),
         "pass-through": (whole, [None] * len(texts), [*PEER, "benchmarks.peers.pass_through"]),
     }
     runs = defaultdict(list)
@@ -74,7 +80,9 @@ def throughput(kafka, folder, texts):
     runs["two processes"].append(work_off(kafka, folder, whole, expected, processes=2))
     with Redis(folder) as redis:
         for name in ("redis cold", "redis warm"):
-            runs[name].append(work_off(kafka, folder, whole, expected, redis_url=redis.url))
+            runs[name].append(
+                work_off(kafka, folder, part, expected[: len(few)], redis_url=redis.url)
+            )
     return {
         f"{name}: {measure}": summary([run[measure] for run in results])
         for name, results in runs.items()

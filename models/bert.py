@@ -16,6 +16,8 @@ from models.errors import TonfallError
 
 ADAPTER = "adapter.safetensors"
 _RANK = 16
+_LAYERS, _FROZEN_LAYERS = 9, 4
+"""The top three of the twelve layers are left out, which saves a quarter of the cost."""
 _ADAPTED = ("query", "value", "dense")
 
 
@@ -45,8 +47,7 @@ class AdaptedBert(nn.Module):
         super().__init__()
         self.tokenizer, self.bert = _load_base(base, revision)
         self.bert.requires_grad_(False)
-        self.frozen_layers = self.bert.config.num_hidden_layers // 3
-        for layer in self.bert.encoder.layer[self.frozen_layers :]:
+        for layer in self.bert.encoder.layer[_FROZEN_LAYERS:]:
             for name, module in list(layer.named_modules()):
                 if name.endswith(_ADAPTED):
                     layer.set_submodule(name, _Adapted(module))
@@ -72,7 +73,7 @@ class AdaptedBert(nn.Module):
         """The embedding, each piece's attention, and the offense logit of attention alone."""
         states = self.bert(pieces, attention_mask=mask, output_hidden_states=True).hidden_states
         # In the top layers every piece knows the verdict. A low layer still says which gave it.
-        scores = self.attention(states[self.frozen_layers]).squeeze(-1)
+        scores = self.attention(states[_FROZEN_LAYERS]).squeeze(-1)
         weights = scores.masked_fill(~mask, -1e4).softmax(-1)
         mean = mask / mask.sum(-1, keepdim=True)
         embedding = (torch.stack([mean, weights], 1).to(scores.dtype) @ states[-1]).flatten(1)
@@ -104,7 +105,7 @@ def _load_base(base: str, revision: str) -> tuple[Any, Any]:
         with warnings.catch_warnings(action="ignore"):
             tokenizer = transformers.BertTokenizer.from_pretrained(base, revision=revision)
             bert = transformers.BertModel.from_pretrained(
-                base, revision=revision, add_pooling_layer=False,
+                base, revision=revision, add_pooling_layer=False, num_hidden_layers=_LAYERS,
                 hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0,
             )  # fmt: skip
     except (OSError, ValueError) as error:

@@ -30,7 +30,14 @@ def train_accurate(job: Job) -> Bundle:
         rows = [(e, 1.0) for e in train] if job.own else teacher_epoch(train, extra, rng)
         return [(example, weight) for example, weight in rows if usable(example.text)]
 
-    train_adapter(model, examples, read, job.epochs or 2, job.seed, job.work / "adapter.pt")
+    train_adapter(
+        model,
+        examples,
+        read,
+        job.epochs or (3 if job.own else 1),
+        job.seed,
+        job.work / "adapter.pt",
+    )
 
     def fill(folder: Path) -> dict[str, Any]:
         model.save_adapter(folder)

@@ -10,7 +10,7 @@ from models.vectors import Floats
 from models.windows import WINDOW
 from training import augment
 
-POSTS, GROUP_POSTS, SINGLE_WORDS = 45_000, 4000, 10_000
+POSTS, GROUP_POSTS, SINGLE_WORDS = 32_000, 3000, 8000
 
 
 def texts_to_teach(

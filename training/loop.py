@@ -78,6 +78,7 @@ def fit(
             state["step"] += 1
             if time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
                 saved_at = save()
+                report(f"{title}: recent loss {sum(losses[-50:]) / len(losses[-50:]):.3f}")
         summary = f"{title}: loss {sum(losses) / max(len(losses), 1):.3f}"
         if validation:
             model.eval()

@@ -24,6 +24,7 @@ from training.targets import cascade_loss, from_labels
 BASE, REVISION = "deepset/gbert-base", "d50cb1df9660ff2de1af8a5362d322b3d5a1a28a"
 
 Words = Callable[[str], list[str]]
+_Part = tuple[list[list[int]], Floats]
 
 
 def teacher_epoch(
@@ -36,6 +37,8 @@ def teacher_epoch(
     tweets = [*whole, *extra.get("upinf", []), *extra.get("hasoc", [])]
     harmless = augment.name_a_group([e.text for e in tweets if not e.offensive], rng)
     others = [Example(text, False) for text in rng.sample(harmless, len(harmless) // 2)]
+    words = sorted({word for e in whole if not e.offensive for word in e.text.split()})
+    others += [Example(word, False) for word in rng.sample(words, len(words) // 60)]
     for name, examples in extra.items():
         others += rng.sample(examples, len(examples) * (35 if name == "gahd" else 25) // 100)
     return [
@@ -54,23 +57,27 @@ def train_adapter(
 ) -> None:
     model.to(best_device())
 
-    def batches(epoch: int) -> list[tuple[list[list[int]], Floats]]:
+    def batches(epoch: int) -> list[list[_Part]]:
         rng = random.Random(seed * 1000 + epoch)
         rows = examples(rng)
         pieces = [model.pieces(read(example.text)[:WINDOW])[0] for example, _ in rows]
         targets = np.concatenate([from_labels([example], weight) for example, weight in rows])
-        return [
-            ([pieces[row] for row in batch], targets[batch])
-            for batch in by_length([len(row) for row in pieces], 20, rng)
+        parts = [
+            ([pieces[row] for row in part], targets[part])
+            for part in by_length([len(row) for row in pieces], 14, rng)
         ]
+        # Posts of one length are of one kind, so a step takes two lengths.
+        return [parts[start : start + 2] for start in range(0, len(parts), 2)]
 
-    def loss(batch: tuple[list[list[int]], Floats]) -> Tensor:
-        logits, attended = _run(model, batch[0])
-        targets = torch.from_numpy(batch[1]).to(logits.device)
+    def loss(parts: list[_Part]) -> Tensor:
+        found = [_run(model, pieces) for pieces, _ in parts]
+        logits, attended = (torch.cat(column) for column in zip(*found, strict=True))
+        targets = torch.from_numpy(np.concatenate([part[1] for part in parts])).to(logits.device)
         alone = functional.binary_cross_entropy_with_logits(attended, targets[:, 0], targets[:, 5])
         return cascade_loss(logits, targets) + 0.5 * alone
 
-    fit(model, batches, loss, Plan(epochs, 5e-4, "linear"), checkpoint)
+    # At 0.0005 the top layers collapsed, and gave every post the same states.
+    fit(model, batches, loss, Plan(epochs, 3e-4, "linear"), checkpoint)
 
 
 def _run(model: AdaptedBert, rows: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
