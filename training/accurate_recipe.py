@@ -45,11 +45,12 @@ def train_accurate(job: Job) -> Bundle:
         model.load_adapter(folder)  # calibrate the weights as they were rounded for the file
         model.merge()
         logits = teacher_logits(model, [read(e.text) for e in validation], "validation")
+        decision = calibrate(logits, validation, job.first_decision(train), job.own is None)
         return {
             "kind": "bert",
             **job.facts("cased"),
             "base": {"name": BASE, "revision": REVISION},
-            "decision": asdict(calibrate(logits, validation, job.first_decision(train))),
+            "decision": asdict(decision),
         }
 
     return write_bundle(job.out, fill)

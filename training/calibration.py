@@ -20,15 +20,18 @@ FEWEST_LABELS = 50
 _THRESHOLDS = np.arange(15, 71) / 100
 
 
-def calibrate(logits: Floats, examples: Sequence[Example], start: Decision) -> Decision:
+def calibrate(
+    logits: Floats, examples: Sequence[Example], start: Decision, few_authors: bool = False
+) -> Decision:
     """Fit the scores to the labels, then pick the cuts with the best expected official F.
 
     Expected counts under calibrated scores are far steadier than counts of a few rare labels.
+    With `few_authors`, the categories' shares are theirs alone, and are not fitted to.
     """
     targets = from_labels(examples)
     stages = (targets[:, 5:] > 0).sum(0) >= FEWEST_LABELS
     fitted = stages[[0, 1, 1, 1, 2]]
-    scale, shift = _fit_scores(torch.from_numpy(logits), torch.from_numpy(targets))
+    scale, shift = _fit_scores(torch.from_numpy(logits), torch.from_numpy(targets), few_authors)
     rule = replace(
         start,
         scale=np.where(fitted, scale, start.scale).round(4).tolist(),
@@ -47,13 +50,14 @@ def calibrate(logits: Floats, examples: Sequence[Example], start: Decision) -> D
     return rule
 
 
-def _fit_scores(logits: Tensor, targets: Tensor) -> tuple[Floats, Floats]:
+def _fit_scores(logits: Tensor, targets: Tensor, keep_shares: bool) -> tuple[Floats, Floats]:
     """Platt scaling, pulled gently towards no change so that it stays finite."""
     change = torch.zeros(8, requires_grad=True)
+    free = torch.tensor([1, *[not keep_shares] * 3, 1])
     optimizer = torch.optim.LBFGS([change], max_iter=100, line_search_fn="strong_wolfe")
 
     def rule() -> tuple[Tensor, Tensor]:
-        return change[[0, 1, 1, 1, 2]].exp(), change[3:]
+        return change[[0, 1, 1, 1, 2]].exp(), change[3:] * free
 
     def loss() -> Tensor:
         optimizer.zero_grad()

@@ -67,7 +67,7 @@ def train_fast(job: Job) -> Bundle:
 
     validation = material.validation
     logits = student_logits(student, vectors, [read(e.text)[:WINDOW] for e in validation])
-    decision = calibrate(logits, validation, job.first_decision(material.train))
+    decision = calibrate(logits, validation, job.first_decision(material.train), job.own is None)
     teacher = open_bundle(job.teacher).id if job.corpus else None
     return export(student, vectors, decision, job.facts("plain", teacher=teacher), job.out)
 

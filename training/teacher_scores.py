@@ -42,7 +42,9 @@ class TeacherScores:
             self._score(missing)
         rule = self._teacher.manifest["decision"]
         raw = np.array([self._known[key] for key in keys]).reshape(-1, 5)
-        return np.asarray(raw * rule["scale"] + rule["shift"], np.float32)
+        # The categories' shift is a decision rule; the student will choose its own.
+        shift = np.multiply(rule["shift"], [1, 0, 0, 0, 1])
+        return np.asarray(raw * rule["scale"] + shift, np.float32)
 
     def _score(self, keys: Sequence[str]) -> None:
         with needs_extra("accurate"):
