@@ -16,7 +16,7 @@ from tests.support.services import Redis, wait_until
 from tests.support.stream import Stream
 
 PEER = [sys.executable, "-m"]
-PEER_POSTS = 60_000
+PEER_POSTS = 150_000
 """The peers get fewer posts, since they are slow. Tonfall runs on those too."""
 
 
@@ -81,7 +81,9 @@ def throughput(kafka, folder, texts):
     with Redis(folder) as redis:
         for name in ("redis cold", "redis warm"):
             runs[name].append(
-                work_off(kafka, folder, part, expected[: len(few)], redis_url=redis.url)
+                work_off(
+                    kafka, folder, *contenders["tonfall on the peers' posts"], redis_url=redis.url
+                )
             )
     return {
         f"{name}: {measure}": summary([run[measure] for run in results])

@@ -25,7 +25,7 @@ LIGHTEST_HIGHLIGHT = 0.08
 """Lighter words are left out, except for a post's heaviest."""
 
 # These three bound memory: the in-process cache starts afresh when it outgrows the first two.
-_MOST_CHUNKS, _MOST_WORDS = 350_000, 150_000
+_MOST_CHUNKS, _MOST_WORDS = 300_000, 150_000
 _CHARACTERS_AT_ONCE = 700_000
 _WORDS_A_PASS = 3000
 

@@ -61,7 +61,7 @@ def train_fast(job: Job) -> Bundle:
         load_weights(student, job.start)
         lessons += _remembered(student, vectors, lessons, lessons_from(augment.written(2000, rng)))
     # A small file needs more passes to add up to enough steps.
-    epochs = job.epochs or (4 if len(lessons) > 10_000 else 8)
+    epochs = job.epochs or (5 if len(lessons) > 10_000 else 8)
     plan = Plan(epochs, 0.001 if job.start else 0.003, "linear")
     vectors = _fit(student, vectors, lessons, plan, job, "fast")
 

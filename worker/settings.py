@@ -44,7 +44,7 @@ class Settings(BaseSettings):
 
     processes: int = Field(1, ge=1, le=256)
     batch_size: int | None = Field(None, ge=1, le=100_000)
-    batch_wait_ms: int = Field(10, ge=0, le=5000)
+    batch_wait_ms: int = Field(5, ge=0, le=5000)
     session_timeout_s: int = Field(15, ge=6, le=300)
     stall_s: int = Field(120, ge=2)
     max_record_bytes: int | None = Field(None, ge=10_000)

@@ -109,7 +109,12 @@ class Stream:
     def create(self, topic, partitions=3, **config):
         config = {name.replace("_", "."): str(value) for name, value in config.items()}
         self.admin.create_topics([NewTopic(topic, partitions, 1, config=config)])[topic].result()
-        wait_until(lambda: len(self.partitions(topic)) == partitions, "the topic")
+
+        def served():
+            with suppress(KafkaException):
+                return len(self.partitions(topic)) == partitions and self.ends(topic)
+
+        wait_until(served, "the topic")
 
     def create_all(self, partitions=3):
         for topic in (self.raw, self.labeled, self.dead):

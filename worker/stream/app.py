@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from collections.abc import AsyncIterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from worker.logs import logger
@@ -43,7 +44,7 @@ def _build_app(settings: Settings, batch_size: int) -> BatchApp:
         "rebalance_timeout_ms": 300_000,
         # Waiting for a broker to take writes again is no reason to leave the group.
         "max_poll_interval_ms": 3_600_000,
-        "fetch_max_bytes": 8_000_000,
+        "fetch_max_bytes": 3_000_000,
         "fetch_max_wait_ms": 200,
         "metadata_max_age_ms": 30_000,
     }
@@ -53,6 +54,8 @@ def _build_app(settings: Settings, batch_size: int) -> BatchApp:
 class _Worker:
     def __init__(self, app: BatchApp, topic: str, labeler: Labeler, publisher: Publisher) -> None:
         self._app, self._labeler, self._publisher = app, labeler, publisher
+        # Always the same thread: each further one would grow a heap of its own.
+        self._thread = ThreadPoolExecutor(1, "label")
         self._failure: asyncio.Future[None] = app.loop.create_future()
 
         @app.agent(app.topic(topic, schema=Undecoded()), name="label")
@@ -67,7 +70,9 @@ class _Worker:
                 self._failure.set_exception(error)
 
     async def _answer(self, batch: Batch) -> None:
-        answers = await asyncio.to_thread(self._labeler.answer, batch.records)
+        answers = await self._app.loop.run_in_executor(
+            self._thread, self._labeler.answer, batch.records
+        )
         with metrics.STAGE.labels("publish").time():
             await self._publisher.publish(answers.parcels)
         self._labeler.account(batch.records, answers)

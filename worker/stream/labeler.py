@@ -49,7 +49,8 @@ class Labeler:
                 answers.skipped += not outcome
                 for index, event in enumerate(outcome):
                     key = event["id"].encode() if record.key is None else record.key
-                    outgoing = key, dumps(event), record.headers
+                    # The copy frees the kilobytes that orjson reserves for each result.
+                    outgoing = key, bytes(memoryview(dumps(event))), record.headers
                     if excess(outgoing, output) > 0:
                         del (
                             parcel[len(parcel) - index :],
