@@ -1,9 +1,7 @@
 FROM python:3.11-slim AS build
-RUN pip install --no-cache-dir uv
-WORKDIR /src
-COPY . .
-ENV UV_PROJECT_ENVIRONMENT=/opt/tonfall UV_COMPILE_BYTECODE=1 UV_LINK_MODE=copy
-RUN uv sync --locked --no-dev --no-editable
+COPY . /src
+RUN python -m venv /opt/tonfall \
+  && /opt/tonfall/bin/pip install --no-cache-dir --constraint /src/requirements.lock /src
 
 FROM python:3.11-slim
 COPY --from=build /opt/tonfall /opt/tonfall

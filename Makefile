@@ -1,50 +1,59 @@
-# Every target sets up what it needs. It takes Python 3.11 or later, and nothing else.
+# Every target sets up what it needs in .venv. It takes Python 3.11 or later, and nothing else.
 PYTHON ?= python3
 DATA ?= data
 POSTS ?= $(DATA)/corpus.parquet
 
 UV := .tools/uv/bin/uv
-RUN := $(UV) run --locked
-DEV := $(RUN) --all-extras
+BIN := .venv/bin
+INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints requirements.lock
+EVERYTHING := --editable ".[accurate,train]" --group dev
 
-.PHONY: demo install test lint fix services bench chaos papers bundles
+.PHONY: demo install develop test lint fix lock services bench chaos papers bundles
 
-demo: $(UV)
-	@$(RUN) --no-dev tonfall demo $(ARGS)
+demo: install
+	@$(BIN)/tonfall demo $(ARGS)
 
-install: $(UV)
-	$(UV) sync --locked --no-dev --inexact
+install: $(UV) $(BIN)/python
+	@$(INSTALL) --editable .
 
-test: $(UV)
-	$(DEV) pytest $(ARGS)
+develop: $(UV) $(BIN)/python
+	$(INSTALL) $(EVERYTHING)
 
-lint: $(UV)
-	$(DEV) ruff check .
-	$(DEV) ruff format --check .
-	$(DEV) mypy
-	$(DEV) lint-imports
+test: develop
+	$(BIN)/pytest $(ARGS)
 
-fix: $(UV)
-	$(RUN) ruff check --fix .
-	$(RUN) ruff format .
+lint: develop
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
 
-services: $(UV)
-	@$(RUN) python -m tests.support.services
+fix: develop
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
 
-bench: $(UV)
-	$(DEV) --group bench python -m benchmarks --posts $(POSTS) \
-		$(if $(wildcard $(DATA)/germeval),--data $(DATA)) $(ARGS)
+lock: $(UV)
+	$(UV) pip compile --quiet pyproject.toml --all-extras --group dev --group bench --universal \
+		--python-version 3.11 --no-annotate --no-header --output-file requirements.lock $(ARGS)
 
-chaos: $(UV)
-	$(RUN) python -m benchmarks.chaos $(ARGS)
+services: $(UV) $(BIN)/python
+	@$(INSTALL) trustme
+	@$(BIN)/python -m tests.support.services
 
-papers: $(UV)
-	$(DEV) python -m benchmarks.papers --data $(DATA) $(ARGS)
+bench: develop
+	$(INSTALL) $(EVERYTHING) --group bench
+	$(BIN)/python -m benchmarks --posts $(POSTS) $(if $(wildcard $(DATA)/germeval),--data $(DATA)) $(ARGS)
+
+chaos: develop
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+papers: develop
+	$(BIN)/python -m benchmarks.papers --data $(DATA) $(ARGS)
 
 # Rebuilds the three shipped bundles under build/. Run it again to resume.
-TRAIN := $(DEV) tonfall train --data $(DATA) --exclude tests/cases/text.jsonl
+TRAIN := $(BIN)/tonfall train --data $(DATA) --exclude tests/cases/text.jsonl
 bundles: build/fast
-build/vectors: | $(UV)
+build/vectors: | develop
 	$(TRAIN) --arch vectors --corpus $(POSTS) --out $@
 build/accurate: | build/vectors
 	$(TRAIN) --arch accurate --vectors build/vectors --out $@
@@ -52,5 +61,9 @@ build/fast: | build/accurate
 	$(TRAIN) --arch fast --vectors build/vectors --teacher build/accurate --corpus $(POSTS) --out $@
 
 $(UV):
-	$(PYTHON) -m venv .tools/uv
-	.tools/uv/bin/pip install --quiet uv
+	@echo "Setting up .venv…" >&2
+	@$(PYTHON) -m venv .tools/uv
+	@.tools/uv/bin/pip install --quiet uv
+
+$(BIN)/python: | $(UV)
+	@$(UV) venv --quiet --python $(PYTHON) .venv
