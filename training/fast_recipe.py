@@ -41,12 +41,11 @@ def train_fast(job: Job) -> Bundle:
         )
 
     others = [example for examples in material.extra.values() for example in examples]
-    labelled = lessons_from(material.train)
-    lessons = labelled + lessons_from(others, OTHER_GUIDELINES)
+    lessons = lessons_from(material.train) + lessons_from(others, OTHER_GUIDELINES / 2)
     harmless = [e.text for e in [*material.train, *others] if e.offensive is False]
     if job.corpus:
         texts, targets = _taught(job, material, vectors, read, lessons)
-        lessons += [*zip(map(read, texts), targets, strict=True), *labelled]
+        lessons += zip(map(read, texts), targets, strict=True)
         harmless += compress(texts, targets[:, 0] < 0.15)
     if job.own is None:
         swapped = [Example(text, False) for text in augment.name_a_group(harmless, rng)]
@@ -61,8 +60,8 @@ def train_fast(job: Job) -> Bundle:
         load_weights(student, job.start)
         lessons += _remembered(student, vectors, lessons, lessons_from(augment.written(2000, rng)))
     # A small file needs more passes to add up to enough steps.
-    epochs = job.epochs or (5 if len(lessons) > 10_000 else 8)
-    plan = Plan(epochs, 0.001 if job.start else 0.003, "linear")
+    epochs = job.epochs or (3 if len(lessons) > 10_000 else 8)
+    plan = Plan(epochs, 0.001 if job.start else 0.004, "linear")
     vectors = _fit(student, vectors, lessons, plan, job, "fast")
 
     validation = material.validation

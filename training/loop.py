@@ -102,7 +102,7 @@ def _optimizers(model: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
     dense = [p for p in model.parameters() if p.requires_grad and not any(p is s for s in sparse)]
     optimizers: list[torch.optim.Optimizer] = [torch.optim.Adam(dense, rate, fused=True)]
     if sparse:
-        optimizers.append(torch.optim.SparseAdam(sparse, 5 * rate))
+        optimizers.append(torch.optim.SparseAdam(sparse, 3 * rate))
     return optimizers
 
 

@@ -22,7 +22,7 @@ class Student(Cascade):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.per_word = nn.Sequential(nn.Linear(width, 256), nn.ReLU(), nn.Linear(256, _FEATURES))
-        self.dropout = nn.Dropout(0.1)
+        self.dropout = nn.Dropout(0.25)
         self.lstm = nn.LSTM(_FEATURES, _UNITS, bidirectional=True)
         self.in_context = nn.Linear(2 * _UNITS, _HEADS)
         self.trunk = nn.Sequential(

@@ -19,7 +19,7 @@ from training.targets import cascade_loss
 
 Posts = Sequence[Sequence[str]]
 
-_WORD_DROPOUT = 0.05
+_WORD_DROPOUT = 0.12
 
 
 def _equal_lengths(posts: Sequence[Ints], size: int, rng: random.Random) -> list[list[int]]:
