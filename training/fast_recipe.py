@@ -40,8 +40,9 @@ def train_fast(job: Job) -> Bundle:
             zip((read(e.text)[:WINDOW] for e in kept), from_labels(kept, weight), strict=True)
         )
 
-    others = [example for examples in material.extra.values() for example in examples]
-    lessons = lessons_from(material.train) + lessons_from(others, OTHER_GUIDELINES / 2)
+    # GAHD is written to fool models, and one this small learns the wrong cues from it.
+    others = [e for name, examples in material.extra.items() if name != "gahd" for e in examples]
+    lessons = lessons_from(material.train) + lessons_from(others, OTHER_GUIDELINES)
     harmless = [e.text for e in [*material.train, *others] if e.offensive is False]
     if job.corpus:
         texts, targets = _taught(job, material, vectors, read, lessons)
@@ -60,7 +61,7 @@ def train_fast(job: Job) -> Bundle:
         load_weights(student, job.start)
         lessons += _remembered(student, vectors, lessons, lessons_from(augment.written(2000, rng)))
     # A small file needs more passes to add up to enough steps.
-    epochs = job.epochs or (3 if len(lessons) > 10_000 else 8)
+    epochs = job.epochs or (4 if len(lessons) > 10_000 else 8)
     plan = Plan(epochs, 0.001 if job.start else 0.004, "linear")
     vectors = _fit(student, vectors, lessons, plan, job, "fast")
 

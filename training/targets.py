@@ -30,11 +30,14 @@ def from_labels(examples: Sequence[Example], weight: float = 1.0) -> Floats:
 
 
 def from_teacher(logits: Floats, temperature: float = 1.5) -> Floats:
-    """The later stages count as much as the teacher thinks the post offensive."""
+    """The later stages count as much as the teacher thinks the post offensive.
+
+    The implicit stage counts double: it has the fewest labels to learn from.
+    """
     soft = torch.from_numpy(logits) / temperature
     offensive = torch.from_numpy(logits[:, :1]).sigmoid()
     parts = [soft[:, :1].sigmoid(), soft[:, 1:4].softmax(1), soft[:, 4:].sigmoid()]
-    return torch.cat([*parts, torch.ones_like(offensive), offensive, offensive], 1).numpy()
+    return torch.cat([*parts, torch.ones_like(offensive), offensive, 2 * offensive], 1).numpy()
 
 
 def cascade_loss(logits: Tensor, targets: Tensor) -> Tensor:
