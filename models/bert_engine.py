@@ -27,6 +27,7 @@ class BertEngine:
     """Keeps whole windows' embeddings, so a repeated post costs no pass."""
 
     batch_size = 16
+    glance: int | None = None
 
     def __init__(self, bundle: Bundle, cache: SharedCache, base: str | None) -> None:
         self._model = load_bert(bundle, base)

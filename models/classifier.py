@@ -79,7 +79,7 @@ class Classifier:
         numbers, lengths = self._reader.read(texts)
         self._engine.meet(self._reader.words, first_new)
         traits = self._reader.traits(numbers)
-        cut = windows.cut(lengths * (count(traits, JUDGED, lengths) > 0))
+        cut = windows.cut(lengths * (count(traits, JUDGED, lengths) > 0), self._engine.glance)
         return numbers, traits, lengths, cut, (np.cumsum(lengths) - lengths)[cut.post] + cut.offset
 
     def _classify(self, texts: Sequence[str], all_stages: bool) -> list[Verdict]:

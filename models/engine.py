@@ -11,6 +11,8 @@ class Engine(Protocol):
     """Runs windows of one length, so that no padding exists. A row never depends on another."""
 
     lexicon: Lexicon
+    glance: int | None
+    """The size of a second, short kind of window over long posts, if it needs one."""
     batch_size: int
     """As many posts as it judges in a moment that a stream can wait for."""
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -31,3 +32,10 @@ def test_a_damaged_bundle_is_refused_by_name(tmp_path, damage, message):
 def edit(folder, **changes):
     path = folder / "bundle.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_a_bundle_of_format_1_still_gives_its_verdicts():
+    stored = Classifier(Path(__file__).parent / "stored/bundle-1")
+    offensive, harmless = stored.classify(["heute zarg", "der tag blume"])
+    assert (offensive.score, harmless.score) == pytest.approx((0.9835, 0.2402), abs=1e-3)
+    assert (offensive.category, offensive.highlights[0]["text"]) == ("INSULT", "zarg")
