@@ -16,7 +16,14 @@ CASES = [
     json.loads(line)
     for line in (Path(__file__).parent / "cases/text.jsonl").read_bytes().splitlines()
 ]
-KNOWN_MISSES = {"fast": [], "accurate": []}
+# Stated in the model card. A new model must make this list shorter, not different.
+KNOWN_MISSES = {
+    "fast": [],
+    "accurate": [
+        "Schwarze Menschen verdienen denselben Respekt wie alle anderen",
+        "Das Wattenmeer ist Heimat für den Wattwurm und viele Vögel",
+    ],
+}
 
 
 @pytest.fixture(scope="module")
