@@ -16,7 +16,7 @@ from tests.support.services import Redis, wait_until
 from tests.support.stream import Stream
 
 PEER = [sys.executable, "-m"]
-PEER_POSTS = 150_000
+PEER_POSTS = 100_000
 """The peers get fewer posts, since they are slow. Tonfall runs on those too."""
 
 

@@ -4,6 +4,7 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from models import Classifier, classifier
@@ -82,6 +83,22 @@ def test_a_verdict_depends_on_neither_its_batch_nor_the_cache(fast, seed, monkey
     while posts:
         batch = [posts.pop() for _ in range(min(len(posts), rng.choice([1, 1, 1, 2, 3, 17, 90])))]
         assert fresh.classify(batch, all_stages=True) == [together[text] for text in batch]
+
+
+def test_the_network_s_bits_do_not_depend_on_the_batch(fast):
+    """Rounded scores would hide all but one in a thousand such differences."""
+    engine, rng = fast._engine, np.random.default_rng(0)
+    for length in range(1, 65):
+        rows = rng.normal(size=(24, length, engine._features.shape[1])).astype(np.float32)
+        whole = engine._offense(rows)
+        for start, end in ((1, 2), (3, 6), (5, 22)):
+            for part, full in zip(engine._offense(rows[start:end].copy()), whole, strict=True):
+                assert np.array_equal(part, full[start:end])
+
+
+def test_a_smiley_does_not_undo_an_insult(fast):
+    verdicts = fast.classify(["Du Hohlkopf 😀", "😘 blöde Schlampe", "Du Wichser :)"])
+    assert {verdict.label for verdict in verdicts} == {"OFFENSE"}
 
 
 def test_accurate_is_the_same_in_any_batch_and_a_repeat_costs_no_pass(accurate, redis):

@@ -52,6 +52,7 @@ def train_fast(job: Job) -> Bundle:
         swapped = [Example(text, False) for text in augment.name_a_group(harmless, rng)]
         lessons += lessons_from(swapped, OTHER_GUIDELINES)
         lessons += lessons_from(augment.written(len(lessons) // 4, rng))
+        lessons += _with_emoji(lessons, len(lessons) // 8, rng, read)
         lessons += _joined(lessons, len(lessons) // 25, rng)
         noisy = rng.sample(lessons, len(lessons) // 5)
         lessons += [(augment.mistype(words, rng), target) for words, target in noisy]
@@ -103,6 +104,18 @@ def _taught(
     # The teacher has seen few single words, and too readily takes an odd one for an insult.
     logits[[len(text.split()) == 1 for text in texts], 0] -= 1.5
     return texts, from_teacher(logits)
+
+
+def _with_emoji(
+    lessons: Sequence[Lesson], count: int, rng: random.Random, read: Read
+) -> list[Lesson]:
+    """Short posts with a friendly emoji added, since a smiley does not undo an insult."""
+    short = [lesson for lesson in lessons if len(lesson[0]) < 12]
+    dressed = []
+    for words, target in rng.choices(short, k=count):
+        emoji = read("".join(rng.choices(augment.slots()["EK"], k=rng.randint(1, 2))))
+        dressed.append((emoji + words if rng.random() < 0.2 else words + emoji, target))
+    return dressed
 
 
 def _joined(lessons: Sequence[Lesson], count: int, rng: random.Random) -> list[Lesson]:

@@ -51,8 +51,9 @@ class Student(Cascade):
     @staticmethod
     def words_alone(features: Tensor) -> Tensor:
         """The offense logit that the words give without their context."""
-        scores = features[:, :, 0]
-        return (scores.softmax(1) * scores).sum(1)
+        scores = features[:, :, :1]
+        # A product, not a sum: onnxruntime's sums round by where a row lies in memory.
+        return (scores.transpose(1, 2).softmax(2) @ scores)[:, 0, 0]
 
 
 class TunedVectors(nn.Module):

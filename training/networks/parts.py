@@ -92,7 +92,7 @@ class Capsules(nn.Module):
         agreement = torch.zeros_like(votes[..., 0])
         for _ in range(4):
             total = agreement.softmax(1)[:, :, None] @ votes
-            capsules = total / (total.square().sum(3, keepdim=True) + 1e-7).sqrt()
+            capsules = total / (_total(total.square()) + 1e-7).sqrt()
             agreement = (capsules @ votes.transpose(2, 3)).squeeze(2)
         return capsules.flatten(1), shares(agreement.amax(1), mask)
 
@@ -122,4 +122,9 @@ def selected(states: Tensor, pooled: Tensor, reader: Tensor, mask: Tensor) -> Te
 def shares(evidence: Tensor, mask: Tensor) -> Tensor:
     """Positive evidence, scaled to sum to one over a post's words."""
     evidence = (evidence.relu() + 1e-6) * mask
-    return evidence / evidence.sum(1, keepdim=True)
+    return evidence / _total(evidence)
+
+
+def _total(x: Tensor) -> Tensor:
+    """The sum over the last axis. onnxruntime's own rounds by where a row lies in the batch."""
+    return x.cumsum(-1)[..., -1:]

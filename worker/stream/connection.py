@@ -58,26 +58,25 @@ def _tls(settings: Settings) -> ssl.SSLContext:
 class _ConnectFailures(logging.Handler):
     """kafka-python raises a bare timeout when it cannot connect, and only logs the reason."""
 
-    last = ""
+    reasons: frozenset[str] = frozenset()
 
     def emit(self, record: logging.LogRecord) -> None:
         for argument in record.args or ():
-            timeout = isinstance(argument, kafka.errors.KafkaTimeoutError)
-            if isinstance(argument, Exception) and not timeout:
-                self.last = repr(argument)
+            if isinstance(argument, Exception) and len(self.reasons) < 20:
+                self.reasons |= {repr(argument)}
 
 
 @contextmanager
 def explained(settings: Settings) -> Iterator[None]:
     """Turn a Kafka client's error into a line that says what to do."""
     log, failures = logging.getLogger("kafka.net"), _ConnectFailures()
-    log.setLevel(logging.ERROR)
+    log.setLevel(logging.WARNING)
     log.propagate = False
     log.addHandler(failures)
     try:
         yield
     except (kafka.errors.KafkaError, aiokafka.errors.KafkaError, ssl.SSLError) as error:
-        reason = failures.last if isinstance(error, kafka.errors.KafkaTimeoutError) else ""
+        reason = failures.reasons if isinstance(error, kafka.errors.KafkaTimeoutError) else ""
         raise TonfallError(_explain(type(error).__name__, f"{error} {reason}", settings)) from None
     finally:
         log.removeHandler(failures)
@@ -87,7 +86,7 @@ def _explain(name: str, detail: str, settings: Settings) -> str:
     where, words = f"Kafka at {settings.broker}", f"{name} {detail}".lower()
     if "certificate" in words:
         return f"{where} has no valid certificate: check TONFALL_SSL_CAFILE and the host name."
-    if "sasl" in words or "authentication" in words:
+    if "saslmechanism" in words or "authenticationfailed" in words:
         return (
             f"{where} refused the login: check TONFALL_SASL_USERNAME, TONFALL_SASL_PASSWORD "
             "and TONFALL_SASL_MECHANISM."
