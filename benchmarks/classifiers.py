@@ -18,10 +18,10 @@ def network(texts):
     classifier = Classifier("fast")
     runs = []
     for _ in range(RUNS):
-        numbers, _, _, cut, starts = classifier._read(texts[:4000])
+        reading, _, cut = classifier._read(texts[:4000])
         began = time.process_time()
         for _ in range(10):
-            classifier._run(numbers, starts, cut, False)
+            classifier._engine.judge(reading.numbers, cut.start, cut.length)
         runs.append(10 * len(texts[:4000]) / (time.process_time() - began))
     return {"per_cpu_second": summary(runs)}
 

@@ -1,7 +1,7 @@
 """The `accurate` network: a frozen BERT, a small adapter, and attention over its word pieces."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,8 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from torch.nn.functional import pad
+from torch.nn.functional import scaled_dot_product_attention as attend
 
 from models.errors import TonfallError
 
@@ -43,6 +45,8 @@ class _Adapted(nn.Module):
 class AdaptedBert(nn.Module):
     """Word pieces to a post's embedding and attention; `head` turns that into five logits."""
 
+    block: int | None = None
+
     def __init__(self, base: str, revision: str = "main") -> None:
         super().__init__()
         self.tokenizer, self.bert = _load_base(base, revision)
@@ -69,15 +73,55 @@ class AdaptedBert(nn.Module):
         marks = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         return [marks[0], *inner, marks[1]], [len(word) for word in split]
 
-    def forward(self, pieces: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The embedding, each piece's attention, and the offense logit of attention alone."""
-        states = self.bert(pieces, attention_mask=mask, output_hidden_states=True).hidden_states
-        # In the top layers every piece knows the verdict. A low layer still says which gave it.
-        scores = self.attention(states[_FROZEN_LAYERS]).squeeze(-1)
-        weights = scores.masked_fill(~mask, -1e4).softmax(-1)
-        mean = mask / mask.sum(-1, keepdim=True)
-        embedding = (torch.stack([mean, weights], 1).to(scores.dtype) @ states[-1]).flatten(1)
-        return embedding, weights, (weights * scores).sum(-1)
+    def forward(self, posts: Sequence[list[int]]) -> tuple[Tensor, list[Tensor], Tensor]:
+        """For each post: its embedding, its pieces' attention, and attention's own offense logit.
+
+        The posts lie end to end, so none is padded.
+        """
+        device, lengths = self.head.weight.device, [len(post) for post in posts]
+        pieces = torch.tensor([[piece for post in posts for piece in post]], device=device)
+        places = torch.cat([torch.arange(length, device=device) for length in lengths])[None]
+        states = self.bert.embeddings(pieces, torch.zeros_like(pieces), places)[0]
+        for depth, layer in enumerate(self.bert.encoder.layer):
+            # In the top layers every piece knows the verdict. A low layer still says which gave it.
+            if depth == _FROZEN_LAYERS:
+                scores = torch.split(self._by_piece(self.attention, states)[:, 0], lengths)
+            states = self._through(layer, states, lengths)
+        weights = [post.softmax(0) for post in scores]
+        embeddings = [
+            torch.cat([post.mean(0), (weight[:, None] * post).sum(0)])
+            for weight, post in zip(weights, states.split(lengths), strict=True)
+        ]
+        alone = [(weight * post).sum() for weight, post in zip(weights, scores, strict=True)]
+        return torch.stack(embeddings), weights, torch.stack(alone)
+
+    def _through(self, layer: Any, states: Tensor, lengths: list[int]) -> Tensor:
+        """One layer of BERT, in which a piece attends to its own post alone."""
+        own = layer.attention.self
+
+        def heads(projection: nn.Module) -> list[Tensor]:
+            rows = self._by_piece(projection, states).view(len(states), own.num_attention_heads, -1)
+            return [post.transpose(0, 1)[None] for post in torch.split(rows, lengths)]
+
+        def rest(context: Tensor, before: Tensor) -> Any:
+            return layer.feed_forward_chunk(layer.attention.output(context, before))
+
+        contexts = map(attend, heads(own.query), heads(own.key), heads(own.value))
+        context = torch.cat([post[0].transpose(0, 1) for post in contexts]).flatten(1)
+        return self._by_piece(rest, context, states)
+
+    def _by_piece(self, step: Callable[..., Tensor], *inputs: Tensor) -> Tensor:
+        """Run a step that treats each piece alone.
+
+        Matrix products round by their size. With a `block`, they all have one size, so that a
+        post's result does not depend on its batch.
+        """
+        if self.block is None:
+            return step(*inputs)
+        count = len(inputs[0])
+        filled = [pad(rows, (0, 0, 0, -count % self.block)) for rows in inputs]
+        blocks = [torch.split(rows, self.block) for rows in filled]
+        return torch.cat([*map(step, *blocks)])[:count]
 
     def save_adapter(self, folder: Path) -> None:
         learned = {name: p.data.half() for name, p in self.named_parameters() if p.requires_grad}

@@ -6,13 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from models.arrays import Floats, Ints, firsts
 from models.bert import AdaptedBert
 from models.bundle import Bundle
 from models.cache import SharedCache
 from models.device import best_device
-from models.vectors import Floats, Ints, load_lexicon
+from models.engine import Answers
+from models.vectors import load_lexicon
+from models.windows import WINDOW
 
 _KEPT_POSTS = 5000
+_POSTS_A_PASS = 48
+_PIECES_A_BLOCK = 128
 
 
 def load_bert(bundle: Bundle, base: str | None = None) -> AdaptedBert:
@@ -26,12 +31,13 @@ def load_bert(bundle: Bundle, base: str | None = None) -> AdaptedBert:
 class BertEngine:
     """Keeps whole windows' embeddings, so a repeated post costs no pass."""
 
-    batch_size = 16
+    batch_size = _POSTS_A_PASS
     glance: int | None = None
 
     def __init__(self, bundle: Bundle, cache: SharedCache, base: str | None) -> None:
         self._model = load_bert(bundle, base)
         self._model.merge()
+        self._model.block = _PIECES_A_BLOCK
         self._model.to(best_device()).eval()
         self._head = [part.detach().cpu().numpy() for part in self._model.head.parameters()]
         self._cache = cache
@@ -42,37 +48,37 @@ class BertEngine:
     def meet(self, words: Sequence[str], first_new: int) -> None:
         self._words = words
 
-    def offense(self, numbers: Ints) -> tuple[Floats, Floats, Floats]:
-        posts = ["\n".join([self._words[number] for number in row]) for row in numbers.tolist()]
+    def judge(self, numbers: Ints, starts: Ints, lengths: Ints) -> Answers:
+        posts = [
+            "\n".join([self._words[number] for number in numbers[start : start + length]])
+            for start, length in zip(starts, lengths, strict=True)
+        ]
         new = [post for post in dict.fromkeys(posts) if post not in self._recent]
         self._cache.lookups["memory"] += len(posts) - len(new)
         if new:
             self._recent.update(zip(new, self._cache.fetch(new, self._compute), strict=True))
-        weights, embeddings = np.split(
-            np.stack([self._recent[post] for post in posts]), [numbers.shape[1]], axis=1
-        )
+        weight, bias = self._head
+        logits = np.zeros((len(posts), 5), np.float32)
+        weights = np.zeros((len(posts), WINDOW), np.float32)
+        for row, post in enumerate(posts):
+            weights[row], embedding = np.split(self._recent[post], [WINDOW])
+            logits[row] = (embedding * weight).sum(1) + bias
         while len(self._recent) > _KEPT_POSTS:
             self._recent.popitem(last=False)
-        return self._logits(embeddings, slice(0, 1))[:, 0], weights, embeddings
-
-    def details(self, carried: Floats) -> Floats:
-        return self._logits(carried, slice(1, 5))
-
-    def _logits(self, embeddings: Floats, which: slice) -> Floats:
-        weight, bias = (part[which] for part in self._head)
-        return np.asarray((embeddings[:, None] * weight).sum(-1) + bias, np.float32)
+        return Answers(logits[:, 0], weights, lambda _: logits[:, 1:])
 
     def _compute(self, posts: Sequence[str]) -> Floats:
         """Each post's attention by word, then its embedding."""
         rows = []
-        # One post a pass: torch's matrix products round differently in batches of other sizes.
-        for post in posts:
-            pieces, counts = self._model.pieces(post.split("\n"))
+        for at in range(0, len(posts), _POSTS_A_PASS):
+            split = [
+                self._model.pieces(post.split("\n")) for post in posts[at : at + _POSTS_A_PASS]
+            ]
             with torch.inference_mode():
-                row = torch.tensor([pieces], device=best_device())
-                embedding, weights, _ = (
-                    part[0].cpu().numpy() for part in self._model(row, row >= 0)
-                )
-            by_word = np.add.reduceat(weights[1:-1], np.cumsum(counts) - counts)
-            rows.append(np.concatenate([by_word / max(by_word.sum(), 1e-30), embedding]))
+                embeddings, attention, _ = self._model([pieces for pieces, _ in split])
+            for (_, counts), embedding, weights in zip(split, embeddings, attention, strict=True):
+                by_word = np.add.reduceat(weights[1:-1].cpu().numpy(), firsts(np.array(counts)))
+                by_word /= max(by_word.sum(), 1e-30)
+                behind = [-1] * (WINDOW - len(counts))
+                rows.append(np.concatenate([by_word, behind, embedding.cpu().numpy()]))
         return np.stack(rows).astype(np.float32)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from models.vectors import Floats
+from models.arrays import Floats
 
 
 class EmbeddingStore(Protocol):

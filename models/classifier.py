@@ -1,33 +1,32 @@
 """The cascade: every post is scored, and offensive ones go on to the later stages."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models import windows
+from models.arrays import Floats, Ints, Mask, ranges
 from models.bundle import Bundle, open_bundle
 from models.cache import EmbeddingStore, SharedCache
-from models.decision import Decision, Scores
+from models.decision import Decision
 from models.engine import Engine
 from models.errors import TonfallError, needs_extra
+from models.highlights import heaviest
+from models.language import are_german
 from models.onnx_engine import OnnxEngine
-from models.reader import CONTENT, JUDGED, Reader, count
-from models.styles import STYLES
-from models.vectors import Floats, Ints
-from models.verdict import CATEGORIES, Highlight, Verdict
-
-MOST_HIGHLIGHTS = 5
-LIGHTEST_HIGHLIGHT = 0.08
-"""Lighter words are left out, except for a post's heaviest."""
+from models.reader import Reader, Reading
+from models.traits import JUDGED, count
+from models.verdict import CATEGORIES, Verdict
 
 # These three bound memory: the in-process cache starts afresh when it outgrows the first two.
-_MOST_CHUNKS, _MOST_WORDS = 300_000, 150_000
+_MOST_TOKENS, _MOST_WORDS = 1_000_000, 250_000
 _CHARACTERS_AT_ONCE = 700_000
-_WORDS_A_PASS = 3000
 
 
 class Classifier:
@@ -62,103 +61,74 @@ class Classifier:
     def attention(self, texts: Sequence[str]) -> Iterator[tuple[str, float]]:
         """Every word of the texts, as the network reads it, with its attention."""
         for part in _parts(texts):
-            numbers, _, _, cut, starts = self._read(part)
-            weights = self._run(numbers, starts, cut, False)[1]
-            for start, length, row in zip(starts, cut.length, weights.tolist(), strict=True):
-                words = [self._reader.words[number] for number in numbers[start : start + length]]
-                yield from zip(words, row, strict=False)
+            reading, _, cut = self._read(part)
+            weights = self._engine.judge(reading.numbers, cut.start, cut.length).weights
+            numbers = reading.numbers[ranges(cut.start, cut.length)].tolist()
+            words = map(self._reader.words.__getitem__, numbers)
+            yield from zip(words, weights[weights >= 0].tolist(), strict=True)
 
     def _new_reader(self) -> Reader:
-        return Reader(self._engine.lexicon, STYLES[self.bundle.manifest["style"]])
+        return Reader(self._engine.lexicon, self.bundle.manifest["style"])
 
-    def _read(self, texts: Sequence[str]) -> tuple[Ints, Ints, Ints, windows.Windows, Ints]:
-        """The words' numbers and traits, the texts' lengths, the windows and their starts."""
-        if len(self._reader) > _MOST_CHUNKS or len(self._reader.words) > _MOST_WORDS:
+    def _read(self, texts: Sequence[str]) -> tuple[Reading, Ints, windows.Windows]:
+        """The words, their traits, and the windows of the texts that have something to judge."""
+        if self._reader.tokens > _MOST_TOKENS or len(self._reader.words) > _MOST_WORDS:
             self._reader = self._new_reader()
         first_new = len(self._reader.words)
-        numbers, lengths = self._reader.read(texts)
+        reading = self._reader.read(texts)
         self._engine.meet(self._reader.words, first_new)
-        traits = self._reader.traits(numbers)
-        cut = windows.cut(lengths * (count(traits, JUDGED, lengths) > 0), self._engine.glance)
-        return numbers, traits, lengths, cut, (np.cumsum(lengths) - lengths)[cut.post] + cut.offset
+        traits = self._reader.traits(reading.numbers)
+        judged = count(traits, JUDGED, reading.lengths) > 0
+        return reading, traits, windows.cut(reading.lengths, judged, self._engine.glance)
 
     def _classify(self, texts: Sequence[str], all_stages: bool) -> list[Verdict]:
-        decision = self.decision
-        numbers, traits, lengths, cut, starts = self._read(texts)
-        german = self._reader.german(texts, traits, lengths)
-        scores, weights, details = self._run(numbers, starts, cut, all_stages)
-        best = windows.deciding(cut, scores)
+        reading, traits, cut = self._read(texts)
+        answers = self._engine.judge(reading.numbers, cut.start, cut.length)
+        scores = self.decision.offense(answers.logits, cut.handicap)
+        best = np.zeros(len(scores), bool)
+        best[windows.deciding(cut, scores)] = True
+        flagged = best & (scores >= self.decision.threshold)
+        later = best if all_stages else flagged
 
+        german = are_german(texts, traits, reading.lengths)
         verdicts = [_EMPTY] * len(texts)
-        for post, score in zip(cut.post[best].tolist(), scores[best].tolist(), strict=True):
-            verdicts[post] = Verdict(german[post], "OTHER", score)
-
-        later = best if all_stages else best[scores[best] >= decision.threshold]
-        places = np.minimum(starts[later, None] + np.arange(windows.WINDOW), len(traits) - 1)
-        attention = np.where(traits[places] & CONTENT, weights[later], -1)
-        heaviest = np.argsort(-attention, axis=1, kind="stable")[:, :MOST_HIGHLIGHTS]
-        for post, positions, heavy, stages in zip(
-            cut.post[later].tolist(),
-            (heaviest + cut.offset[later, None]).tolist(),
-            np.take_along_axis(attention, heaviest, 1).astype(float).round(4).tolist(),
-            self._later_stages(details[later]),
+        for post, score in zip(*_lists(best & ~later, cut.post, scores), strict=True):
+            verdicts[post] = _verdict((german[post], "OTHER", score, None, None, None, None, ()))
+        for post, score, offensive, stages, highlights in zip(
+            *_lists(later, cut.post, scores, flagged),
+            self._later_stages(answers.details(later)[later]),
+            heaviest(
+                [texts[post] for post in cut.post[later].tolist()],
+                reading,
+                traits,
+                cut.start[later],
+                answers.weights[later],
+            ),
             strict=True,
         ):
-            score = verdicts[post].score
-            offensive = score is not None and score >= decision.threshold
-            highlights = self._highlights(texts[post], positions, heavy) if offensive else ()
-            label = "OFFENSE" if offensive else "OTHER"
-            verdicts[post] = Verdict._make((german[post], label, score, *stages, highlights))
+            label, shown = ("OFFENSE", highlights) if offensive else ("OTHER", ())
+            verdicts[post] = _verdict((german[post], label, score, *stages, shown))
         return verdicts
-
-    def _run(
-        self, numbers: Ints, starts: Ints, cut: windows.Windows, all_stages: bool
-    ) -> tuple[Scores, Floats, Floats]:
-        """Each window's score and attention, and the later logits of those that need them."""
-        logits = np.zeros(len(starts), np.float32)
-        weights = np.full((len(starts), windows.WINDOW), -1, np.float32)
-        rows_carried = []
-        for rows, length in _passes(cut.length):
-            words = numbers[starts[rows, None] + np.arange(length)]
-            logits[rows], weights[rows, :length], carried = self._engine.offense(words)
-            rows_carried.append((rows, carried))
-        scores = self.decision.offense(logits, cut.handicap)
-        wanted = (scores >= self.decision.threshold) | all_stages
-        details = np.zeros((len(starts), 4), np.float32)
-        for rows, carried in rows_carried:
-            if (picked := wanted[rows]).any():
-                details[rows[picked]] = self._engine.details(carried[picked])
-        return scores, weights, details
 
     def _later_stages(self, logits: Floats) -> Iterator[tuple[Any, ...]]:
         decision = self.decision
         categories, implicit = decision.details(logits)
-        for shares, score in zip(categories.tolist(), implicit.tolist(), strict=True):
-            category = (
-                CATEGORIES[shares.index(max(shares))],
-                dict(zip(CATEGORIES, shares, strict=True)),
-            )
-            explicitness = "IMPLICIT" if score >= decision.implicit_threshold else "EXPLICIT", score
-            yield (
-                *(category if decision.has_category else (None, None)),
-                *(explicitness if decision.has_implicit else (None, None)),
-            )
-
-    def _highlights(
-        self, text: str, positions: list[int], weights: list[float]
-    ) -> tuple[Highlight, ...]:
-        if weights[0] < 0:
-            return ()
-        kept = 1 + sum(weight >= LIGHTEST_HIGHLIGHT for weight in weights[1:])
-        return tuple(
-            {"start": start, "end": end, "text": text[start:end], "weight": weight}
-            for (start, end), weight in zip(
-                self._reader.spans(text, positions[:kept]), weights, strict=False
-            )
-        )
+        columns: list[Iterable[Any]] = [[None] * len(logits)] * 4
+        if decision.has_category:
+            columns[0] = map(CATEGORIES.__getitem__, categories.argmax(1).tolist())
+            columns[1] = (dict(zip(CATEGORIES, row, strict=True)) for row in categories.tolist())
+        if decision.has_implicit:
+            is_implicit = (implicit >= decision.implicit_threshold).tolist()
+            columns[2:] = map(("EXPLICIT", "IMPLICIT").__getitem__, is_implicit), implicit.tolist()
+        return zip(*columns, strict=True)
 
 
 _EMPTY = Verdict(german=True)
+_verdict = partial(tuple.__new__, Verdict)  # a third of the cost of calling `Verdict`
+
+
+def _lists(rows: Mask, *columns: NDArray[Any]) -> list[list[Any]]:
+    return [column[rows].tolist() for column in columns]
 
 
 def _engine(bundle: Bundle, cache: SharedCache, base_model: str | None) -> Engine:
@@ -178,11 +148,3 @@ def _parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     starts = np.flatnonzero(np.diff(blocks, prepend=-1)).tolist()
     for start, end in zip(starts, [*starts[1:], len(texts)], strict=False):
         yield texts[start:end]
-
-
-def _passes(lengths: Ints) -> Iterator[tuple[Ints, int]]:
-    """Windows of equal length, as many as one pass takes."""
-    for length in np.unique(lengths).tolist():
-        rows, step = np.flatnonzero(lengths == length), _WORDS_A_PASS // length
-        for start in range(0, len(rows), step):
-            yield rows[start : start + step], length

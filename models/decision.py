@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from models.vectors import Floats
+from models.arrays import Floats
 
 Scores = NDArray[np.float64]
 

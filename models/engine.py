@@ -1,14 +1,24 @@
 """What the cascade needs of a network."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
+from models.arrays import Floats, Ints, Mask
 from models.lexicon import Lexicon
-from models.vectors import Floats, Ints
+
+
+class Answers(NamedTuple):
+    """A row for each window."""
+
+    logits: Floats
+    weights: Floats
+    """Each word's attention, and -1 behind the window's end."""
+    details: Callable[[Mask], Floats]
+    """Runs the later stages where asked: three category logits and the implicit logit."""
 
 
 class Engine(Protocol):
-    """Runs windows of one length, so that no padding exists. A row never depends on another."""
+    """Judges windows of words. Its answer for one never depends on another."""
 
     lexicon: Lexicon
     glance: int | None
@@ -19,8 +29,5 @@ class Engine(Protocol):
     def meet(self, words: Sequence[str], first_new: int) -> None:
         """Learn the words that the numbers stand for; those from `first_new` on are new."""
 
-    def offense(self, numbers: Ints) -> tuple[Floats, Floats, Floats]:
-        """For each row of word numbers: the logit, the attention, and what `details` needs."""
-
-    def details(self, carried: Floats) -> Floats:
-        """Three category logits and the implicit logit."""
+    def judge(self, numbers: Ints, starts: Ints, lengths: Ints) -> Answers:
+        """Answer the windows that lie at these places of the words' `numbers`."""

@@ -1,26 +1,30 @@
 """Whether a post is German. Only a confident detection of another language says no."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pycld2
 
-from models.letters import fold
+from models.arrays import Ints
+from models.traits import CONTENT, GERMAN, NOT_LATIN, count
 
-# Common in German or its dialects, and rare elsewhere. They spare most posts the detector.
-_MARKERS = """
-der das und ist nicht ich ein eine einen einem einer auf mit sich auch für von zu zum
-zur wie aber wenn noch nur oder wird werden sind sie wir ihr bist sein aus bei nach über
-dass dem vom schon mehr jetzt sehr haben habe hab kann muss mich dich mir euch uns diese
-dieser keine kein doch immer wieder gibt geht gegen durch warum weil wurde gut danke
-isch nöd ned nix scho hoid oida hoit heit mia oba jetz ebbes gsi gsii hüt öppis chli gaht
-nüt gäll gell ick icke ooch nich nüscht koa gscheid wos
-"""
-GERMAN_MARKERS = frozenset(_MARKERS.split() + fold(_MARKERS).split())
-FEWEST_WORDS = 4
+_FEWEST_WORDS = 4
 """A shorter post in Latin letters says too little about its language."""
 
 _GERMAN_OR_UNKNOWN = ("de", "lb", "un")
 
 
-def sounds_german(text: str) -> bool:
+def are_german(texts: Sequence[str], traits: Ints, lengths: Ints) -> list[bool]:
+    words, markers, foreign = (count(traits, t, lengths) for t in (CONTENT, GERMAN, NOT_LATIN))
+    doubtful = (markers * 8 < words) & ((words >= _FEWEST_WORDS) | (foreign * 2 > words))
+    german = [True] * len(texts)
+    for post in np.flatnonzero(doubtful).tolist():
+        prose = [c for c in texts[post].split() if c[0] not in "@#" and "://" not in c]
+        german[post] = _sounds_german(" ".join(filter(str.isprintable, prose)))
+    return german
+
+
+def _sounds_german(text: str) -> bool:
     try:
         reliable, _, languages = pycld2.detect(text[:2000], isPlainText=True)
     except pycld2.error:

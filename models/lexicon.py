@@ -12,8 +12,8 @@ LONGEST_WORD = 60
 
 _LEET = [str.maketrans("0134578@$€!", f"o{one}eastbasei") for one in "il"]
 _INNER_LEET = re.compile(r"[a-z][0134578@$€!]{1,2}[a-z]")
-_REPEATS = re.compile(r"(.)\1+")
-_STRETCHED = re.compile(r"([a-z])\1{2,}")
+_REPEATS = re.compile(r"(.)(?=\1)")
+_STRETCHED = re.compile(r"([a-z])\1\1+")
 _GENDERED = re.compile(r"\*(?:in|[ernms]|e[rn])$")
 _STARS = re.compile(r"\*+")
 _MOST_STARS = 10
@@ -32,6 +32,8 @@ class Lexicon:
         word = fold(token)
         if word in self.rows:
             return word
+        if word.isascii() and word.isalpha() and len(word) <= LONGEST_WORD:
+            return self._unstretch(word)
         if word.isdigit():
             return "0"
         if len(word) > LONGEST_WORD:
@@ -46,9 +48,7 @@ class Lexicon:
                 word = self._unmask(word)
         if len(word) < 5 and not word.isalpha() and word.isalnum() and word not in self.rows:
             return "0"  # a road, a platform or a model number: its n-grams would be noise
-        if word not in self.rows and _STRETCHED.search(word):
-            return self._unstretch(word)
-        return word or "*"
+        return word if word in self.rows else self._unstretch(word) or "*"
 
     def spell(self, token: str) -> str:
         """The token as ordinary German would write it, for a model that reads case."""
@@ -85,12 +85,14 @@ class Lexicon:
         return bare
 
     def _unstretch(self, word: str) -> str:
+        if not _STRETCHED.search(word):
+            return word
         doubled = _STRETCHED.sub(r"\1\1", word)
         single = _STRETCHED.sub(r"\1", word)
         known = [reading for reading in (single, doubled) if reading in self.rows]
         if known:
             return min(known, key=self.rows.__getitem__)
-        return self._by_skeleton.get(_REPEATS.sub(r"\1", word), single)
+        return self._by_skeleton.get(_REPEATS.sub("", word), single)
 
     @cached_property
     def _by_initial(self) -> dict[str, str]:
@@ -101,4 +103,5 @@ class Lexicon:
 
     @cached_property
     def _by_skeleton(self) -> dict[str, str]:
-        return {_REPEATS.sub(r"\1", word): word for word in reversed(self.words)}
+        words = self.words[::-1]
+        return dict(zip(_REPEATS.sub("", "\n".join(words)).split("\n"), words, strict=False))

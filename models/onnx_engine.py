@@ -1,15 +1,18 @@
 """The small networks, run by onnxruntime on one core."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import onnxruntime
 
+from models.arrays import Floats, Ints, Mask
 from models.bundle import Bundle
 from models.cache import SharedCache
-from models.vectors import Floats, Ints, Vectors
+from models.engine import Answers
+from models.vectors import Vectors
+from models.windows import WINDOW
 
-_WORDS_AT_ONCE = 2048
+_WORDS_A_PASS = 3000
 """Keeps a pass's work in the processor's cache, and onnxruntime's memory small."""
 
 
@@ -62,13 +65,34 @@ class OnnxEngine:
         self._cache.lookups["memory"] -= len(words) - first_new
 
     def _compute_many(self, words: Sequence[str]) -> Floats:
-        starts = range(0, len(words), _WORDS_AT_ONCE)
-        return np.concatenate([self._compute(words[at : at + _WORDS_AT_ONCE]) for at in starts])
+        starts = range(0, len(words), _WORDS_A_PASS)
+        return np.concatenate([self._compute(words[at : at + _WORDS_A_PASS]) for at in starts])
 
-    def offense(self, numbers: Ints) -> tuple[Floats, Floats, Floats]:
-        self._cache.lookups["memory"] += numbers.size
-        logits, weights, carried = self._offense(self._features.take(numbers, axis=0))
-        return logits, weights, carried
+    def judge(self, numbers: Ints, starts: Ints, lengths: Ints) -> Answers:
+        self._cache.lookups["memory"] += int(lengths.sum())
+        logits = np.zeros(len(starts), np.float32)
+        weights = np.full((len(starts), WINDOW), -1, np.float32)
+        passes = []
+        for rows, length in _passes(lengths):
+            words = numbers.take(starts[rows, None] + np.arange(length))
+            logits[rows], weights[rows, :length], carried = self._offense(
+                self._features.take(words, axis=0)
+            )
+            passes.append((rows, carried))
 
-    def details(self, carried: Floats) -> Floats:
-        return self._details(carried)[0]
+        def details(wanted: Mask) -> Floats:
+            found = np.zeros((len(starts), 4), np.float32)
+            for rows, carried in passes:
+                if (picked := wanted[rows]).any():
+                    found[rows[picked]] = self._details(carried[picked])[0]
+            return found
+
+        return Answers(logits, weights, details)
+
+
+def _passes(lengths: Ints) -> Iterator[tuple[Ints, int]]:
+    """Windows of equal length, so that no padding exists, and as many as one pass takes."""
+    for length in np.unique(lengths).tolist():
+        rows, step = np.flatnonzero(lengths == length), _WORDS_A_PASS // length
+        for start in range(0, len(rows), step):
+            yield rows[start : start + step], length

@@ -1,108 +1,110 @@
-"""A batch of texts to one array of word numbers, and a word's number back to its place."""
+"""A batch of texts to one array of word numbers, and a word back to its place."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
+from array import array
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from models.language import FEWEST_WORDS, GERMAN_MARKERS, sounds_german
+from models.arrays import Ints, firsts, ranges
 from models.lexicon import Lexicon
-from models.styles import Style
-from models.tokens import PLACEHOLDERS, chunks, is_content, pieces, split
-from models.vectors import Ints
+from models.pieces import Pieces, cut
+from models.styles import STYLES
+from models.tokens import split
+from models.traits import CONTENT, traits_of
 
-JUDGED, CONTENT, GERMAN, NOT_LATIN = 1, 2, 4, 8
-_LONGEST_KEPT_CHUNK = 40
-_LINK = "https://"
-"""Stands for every link: they all read alike, and hardly one comes twice."""
+Read = Callable[[Sequence[str]], list[list[str]]]
+"""Texts to their words."""
+
+_SLOTS = 2**20
+_SLOT = np.dtype([("key", np.uint64), ("first", np.int32), ("count", np.int32)])
+_TEXTS_AT_ONCE = 500
+"""Keeps the arrays over their characters in the processor's cache."""
 
 
-class Reader(dict[str, bytes]):
-    """Maps each chunk met so far to its words' numbers, packed as 32-bit integers."""
+class Reading(NamedTuple):
+    """`lengths` has an entry for each text. The others have one for each word, end to end."""
 
-    def __init__(self, lexicon: Lexicon, style: Style) -> None:
-        self._lexicon, self._style = lexicon, style
-        self._numbers: dict[str, bytes] = {}
+    lengths: Ints
+    numbers: Ints
+    starts: Ints
+    ends: Ints
+    """With `starts`, the word's place in its own text."""
+
+
+class Reader:
+    """Numbers the words as it meets them, and remembers the words of each piece.
+
+    A piece's key picks its one slot. A piece that has lost its slot to another is read again.
+    """
+
+    def __init__(self, lexicon: Lexicon, style: str) -> None:
+        self._lexicon, self._style = lexicon, STYLES[style]
+        self._slots = np.zeros(_SLOTS, _SLOT)
+        self._tokens = array("i")
+        """Three entries a token: the word's number, and its start and end in its piece."""
+        self._numbers: dict[str, int] = {}
         self._traits = bytearray()
         self.words: list[str] = []
 
-    def __missing__(self, chunk: str) -> bytes:
-        if chunk.startswith(_LINK) and chunk != _LINK:
-            return self[_LINK]
-        if len(parts := pieces(chunk)) > 1:
-            numbers = [*map(self.__getitem__, parts)]
-        else:
-            numbers = []
-            for token, _, _ in split(chunk):
-                if word := self._style(self._lexicon, token):
-                    numbers.append(self._numbers.get(word) or self._add(word))
-        packed = b"".join(numbers)
-        if len(chunk) <= _LONGEST_KEPT_CHUNK and ("://" not in chunk or chunk == _LINK):
-            self[chunk] = packed
-        return packed
+    @property
+    def tokens(self) -> int:
+        """How many it remembers."""
+        return len(self._tokens) // 3
 
-    def _add(self, word: str) -> bytes:
-        number = self._numbers[word] = len(self.words).to_bytes(4, "little")
-        self.words.append(word)
-        if word.isalpha():
-            language = GERMAN if word.lower() in GERMAN_MARKERS else NOT_LATIN * (word > "\u036f")
-            self._traits.append(JUDGED | CONTENT | language)
-        else:
-            self._traits.append(JUDGED * (word not in PLACEHOLDERS) | CONTENT * is_content(word))
-        return number
+    def read(self, texts: Sequence[str]) -> Reading:
+        starts = range(0, max(len(texts), 1), _TEXTS_AT_ONCE)
+        parts = [self._read(cut(texts[at : at + _TEXTS_AT_ONCE])) for at in starts]
+        return Reading._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    def read(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
-        """All the texts' word numbers end to end, and how many each text has."""
-        lookup, join = self.__getitem__, b"".join
-        packed = [join(map(lookup, chunks(text))) for text in texts]
-        lengths = np.fromiter(map(len, packed), np.intp, len(packed)) // 4
-        return np.frombuffer(join(packed), "<i4"), lengths
+    def words_of(self, texts: Sequence[str]) -> list[list[str]]:
+        lengths, numbers, _, _ = self.read(texts)
+        words = [*map(self.words.__getitem__, numbers.tolist())]
+        runs = zip(firsts(lengths).tolist(), lengths.tolist(), strict=True)
+        return [words[first : first + length] for first, length in runs]
 
     def traits(self, numbers: Ints) -> Ints:
-        return np.frombuffer(self._traits, np.uint8)[numbers]
+        return np.frombuffer(self._traits, np.uint8).take(numbers)
 
-    def german(self, texts: Sequence[str], traits: Ints, lengths: Ints) -> list[bool]:
-        words, markers, foreign = (count(traits, t, lengths) for t in (CONTENT, GERMAN, NOT_LATIN))
-        doubtful = (markers * 8 < words) & ((words >= FEWEST_WORDS) | (foreign * 2 > words))
-        german = [True] * len(texts)
-        for post in np.flatnonzero(doubtful).tolist():
-            prose = [c for c in texts[post].split() if c[0] not in "@#" and "://" not in c]
-            german[post] = sounds_german(" ".join(filter(str.isprintable, prose)))
-        return german
+    def _read(self, pieces: Pieces) -> Reading:
+        found = self._slots.take(pieces.keys.view(np.intp) & _SLOTS - 1)
+        if len(missing := np.flatnonzero(found["key"] != pieces.keys)):
+            keys, rows, back = np.unique(pieces.keys[missing], True, True)
+            new = np.empty(len(keys), _SLOT)
+            ends = self._learn(pieces.strings(missing[rows]))
+            new["key"], new["first"], new["count"] = keys, ends[:-1], np.diff(ends)
+            self._slots[keys.view(np.intp) & _SLOTS - 1], found[missing] = new, new[back]
+        counts = found["count"].astype(np.intp)
+        known = np.frombuffer(self._tokens, np.int32).reshape(-1, 3)
+        numbers, starts, ends = known.take(ranges(found["first"], counts), axis=0).T
+        edges = np.append(np.searchsorted(pieces.bounds, pieces.text_starts), len(counts))
+        lengths = np.diff(np.append(0, np.cumsum(counts))[edges])
+        shift = np.repeat(pieces.bounds[:-1], counts) - np.repeat(pieces.text_starts, lengths)
+        return Reading(lengths, numbers, starts + shift, ends + shift)
 
-    def spans(self, text: str, positions: Sequence[int]) -> list[tuple[int, int]]:
-        """Where in `text` the words at these positions stand."""
-        parts = chunks(text)
-        ends = list(accumulate(map(len, map(self.__getitem__, parts))))
-        spans = []
-        for position in positions:
-            index = bisect_right(ends, 4 * position)
-            start, part = _start(text, parts, index), parts[index]
-            if part.isalpha() and part.isascii():
-                spans.append((start, start + len(part)))
-                continue
-            tokens = split(part)
-            before = ends[index - 1] // 4 if index else 0
-            if len(tokens) != ends[index] // 4 - before:
-                tokens = [token for token in tokens if self._style(self._lexicon, token[0])]
-            _, left, right = tokens[position - before]
-            spans.append((start + left, start + right))
-        return spans
+    def _learn(self, pieces: list[str]) -> Ints:
+        """Remember these pieces' tokens, and return the bounds of each piece's among all."""
+        tokens, style, lexicon, numbers = self._tokens, self._style, self._lexicon, self._numbers
+        bounds = [len(tokens)]
+        for piece in pieces:
+            for token, start, end in split(piece):
+                if word := style(lexicon, token):
+                    number = numbers.get(word)
+                    tokens.extend((self._add(word) if number is None else number, start, end))
+            bounds.append(len(tokens))
+        return np.array(bounds, np.intp) // 3
 
-
-def _start(text: str, parts: list[str], index: int) -> int:
-    """Where a chunk starts. If it occurs twice, count what stands before it."""
-    if (start := text.find(parts[index])) == text.rfind(parts[index]):
-        return start
-    words_before = len(" ".join(parts[:index]).split())
-    return len(text) - len(text.split(None, words_before)[-1])
+    def _add(self, word: str) -> int:
+        number = self._numbers[word] = len(self.words)
+        self.words.append(word)
+        self._traits.append(traits_of(word))
+        return number
 
 
-def count(traits: Ints, trait: int, lengths: Ints) -> Ints:
-    """For each text, how many of its words have the trait."""
-    counts = np.zeros(len(lengths), np.intp)
-    filled = lengths > 0
-    starts = (np.cumsum(lengths) - lengths)[filled]
-    counts[filled] = np.add.reduceat(traits & trait, starts, dtype=np.intp) // trait
-    return counts
+def content_spans(texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+    """For each text, the places of the tokens that can be highlights."""
+    reader = Reader(Lexicon([]), "raw")
+    lengths, numbers, starts, ends = reader.read(texts)
+    kept = np.flatnonzero(reader.traits(numbers) & CONTENT)
+    spans = np.split(np.stack([starts, ends], 1)[kept], np.searchsorted(kept, np.cumsum(lengths)))
+    return [[(start, end) for start, end in part.tolist()] for part in spans[:-1]]

@@ -1,10 +1,9 @@
 """What each kind of network reads of a token. `None` leaves the token out."""
 
 from collections.abc import Callable
-from functools import cache
 
 from models.lexicon import Lexicon
-from models.tokens import PLACEHOLDERS, PUNCTUATION, USER, chunks, is_content, split
+from models.tokens import PLACEHOLDERS, PUNCTUATION, USER, is_content
 
 Style = Callable[[Lexicon, str], str | None]
 
@@ -33,14 +32,10 @@ def _rgcl(lexicon: Lexicon, token: str) -> str | None:
     return PUNCTUATION
 
 
-STYLES: dict[str, Style] = {"plain": _plain, "cased": _cased, "inriafbk": _inriafbk, "rgcl": _rgcl}
-
-
-def word_reader(lexicon: Lexicon, style: str) -> Callable[[str], list[str]]:
-    """Text to words, for training. It remembers every chunk, without bound."""
-
-    @cache
-    def of_chunk(chunk: str) -> list[str]:
-        return [word for token, _, _ in split(chunk) if (word := STYLES[style](lexicon, token))]
-
-    return lambda text: [word for chunk in chunks(text) for word in of_chunk(chunk)]
+STYLES: dict[str, Style] = {
+    "raw": lambda _, token: token,
+    "plain": _plain,
+    "cased": _cased,
+    "inriafbk": _inriafbk,
+    "rgcl": _rgcl,
+}

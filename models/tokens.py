@@ -1,8 +1,4 @@
-"""Text to tokens that keep their offsets.
-
-A text splits into chunks at white space, and a chunk into tokens. A chunk's tokens depend on
-nothing around it, so the work is done once per distinct chunk.
-"""
+"""A piece of a text to tokens that keep their offsets."""
 
 import re
 import unicodedata
@@ -16,9 +12,6 @@ Token = tuple[str, int, int]
 
 USER, URL, RETWEET, PUNCTUATION = "<user>", "<url>", "<rt>", "<punct>"
 PLACEHOLDERS = frozenset({USER, URL, RETWEET, PUNCTUATION})
-
-_MAYBE_SPACED = re.compile(r" \w\.? {1,2}\w\b")
-_CHUNK = re.compile(r"[^\w\s@]{0,2}[^\W\d_]\.?(?: {1,2}[^\W_]\b\.?){2,}\S*|\S+")
 
 _LETTER = rf"(?:[^\W\d_]|{DIAERESIS})"
 _ALNUM = rf"(?:[^\W_]|{DIAERESIS})"
@@ -36,63 +29,38 @@ _TOKEN = re.compile(
         (?:(?:\*++|[@$€]{{1,2}}|!(?=[a-zäöü]))(?={_ALNUM}){_ALNUM}++|[:_/]-?in(?:nen)?\b)*+
         (?:(?<={_LETTER})(?:\*{{2,}}|\$+))?)
     | (?P<smiley>[:;]-?[()D](?!\w)|<3)
-    | (?P<symbol>[^\w\s\#*-])(?:(?P=symbol)(?!\w))*+
+    | (?P<symbol>[^\w\s\#*-])(?:(?![$@]\w)(?P=symbol))*+
     """,
     re.VERBOSE,
 )
 _SEPARATORS = re.compile(r"[ .:_/-]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-zäöüß]{2})(?=[A-ZÄÖÜ][a-zäöüß])(?!In(?:nen)?$)")
 _LATIN = re.compile("[a-zA-Z]")
-_LETTERS, _MARKS = "a-zA-ZäöüÄÖÜß", r"""["'„“”»«().,!?:;…]*+"""
-_PLAIN_WORD = re.compile(f"[{_LETTERS}]+").fullmatch
-_ORDINARY = re.compile(
-    rf"{_MARKS}(?:\#[A-ZÄÖÜ]*+[a-zäöüß]*+(?<=\w)|[{_LETTERS}]{{2,}}+)"
-    rf"(?:-[{_LETTERS}]{{2,}}+|-[0-9]++)*+{_MARKS}"
-).fullmatch
-_RUNS = re.compile(r"\w+|\W+").findall
+_PLAIN_WORD = re.compile("[a-zA-ZäöüÄÖÜß]+").fullmatch
 _LINK = re.compile("https?://", re.IGNORECASE).search
 _MENTION = re.compile(r"@\w+[,:]?", re.ASCII).fullmatch
 
 
-def chunks(text: str) -> list[str]:
-    """Split at white space, but keep s p a c e d letters together."""
-    return _CHUNK.findall(text) if _MAYBE_SPACED.search(text) else text.split()
-
-
-def pieces(chunk: str) -> list[str]:
-    """The chunk cut where the parts can be read apart, as in `(Corona-Regeln),`.
-
-    Such a chunk is often new while its parts are not.
-    """
-    if chunk.isalpha():
-        return [chunk]
-    if "://" in chunk and (link := _LINK(chunk)):  # it may be glued to the word before it
-        return [chunk[: link.start()], chunk[link.start() :]] if link.start() else [chunk]
-    return _RUNS(chunk) if _ORDINARY(chunk) else [chunk]
-
-
-def split(chunk: str) -> list[Token]:
-    """The tokens of one chunk, with offsets in that chunk."""
-    if _PLAIN_WORD(chunk):
-        return [(RETWEET if chunk == "RT" else chunk, 0, len(chunk))]
-    if len(parts := pieces(chunk)) > 1:
-        return _in_place(chunk, parts)
-    if _LINK(chunk):
-        return [(URL, 0, len(chunk))]
-    if _MENTION(chunk):
-        return [(USER, 0, len(chunk))]
-    plain = chunk.translate(PLAIN)
-    if plain == chunk:
-        return list(_scan(chunk))
-    origin = [i for i, char in enumerate(chunk) for _ in PLAIN[ord(char)]] + [len(chunk)]
+def split(piece: str) -> list[Token]:
+    """The tokens of one piece, with offsets in that piece."""
+    if _PLAIN_WORD(piece):
+        return [(RETWEET if piece == "RT" else piece, 0, len(piece))]
+    if _MENTION(piece):
+        return [(USER, 0, len(piece))]
+    if "://" in piece and (link := _LINK(piece)):  # it may be glued to the word before it
+        return [*split(piece[: link.start()]), (URL, *link.span())]
+    plain = piece.translate(PLAIN)
+    if plain == piece:
+        return list(_scan(piece))
+    origin = [i for i, char in enumerate(piece) for _ in PLAIN[ord(char)]] + [len(piece)]
     return [
         (word, origin[start], max(origin[end], origin[end - 1] + 1))
         for word, start, end in _scan(plain)
     ]
 
 
-def _scan(chunk: str) -> Iterator[Token]:
-    for match in _TOKEN.finditer(chunk):
+def _scan(piece: str) -> Iterator[Token]:
+    for match in _TOKEN.finditer(piece):
         kind, word, (start, end) = match.lastgroup, match[0], match.span()
         if kind == "url":
             yield URL, start, end
@@ -102,6 +70,8 @@ def _scan(chunk: str) -> Iterator[Token]:
             yield word[0], start, end
         elif kind == "smiley":
             yield word, start, end
+        elif kind == "word" and word == "RT":
+            yield RETWEET, start, end
         elif kind == "tag":
             cuts = [1, *(hump.start() for hump in _CAMEL_HUMP.finditer(word)), len(word)]
             for left, right in pairwise(cuts):
@@ -114,21 +84,6 @@ def _scan(chunk: str) -> Iterator[Token]:
 def _latin(word: str) -> str:
     """Undo look-alike letters in a word that mixes alphabets."""
     return word.translate(LOOK_ALIKES) if not word.isascii() and _LATIN.search(word) else word
-
-
-def tokenize(text: str) -> list[Token]:
-    """The tokens of a whole text, with offsets in that text."""
-    return _in_place(text, chunks(text))
-
-
-def _in_place(text: str, parts: list[str]) -> list[Token]:
-    tokens: list[Token] = []
-    at = 0
-    for chunk in parts:
-        at = text.index(chunk, at)
-        tokens += [(word, at + start, at + end) for word, start, end in split(chunk)]
-        at += len(chunk)
-    return tokens
 
 
 def is_content(word: str) -> bool:

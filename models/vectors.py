@@ -8,10 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from models.arrays import Floats, Ints, firsts
 from models.lexicon import Lexicon
-
-Floats = NDArray[np.float32]
-Ints = NDArray[np.integer[Any]]
 
 LENGTH = 3.0
 _FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
@@ -66,7 +64,7 @@ class Vectors:
         vectors[unknown] = 0
         if len(unknown) and len(self.ngram_table):
             buckets, counts = self.ngrams([words[i] for i in unknown.tolist()])
-            starts = np.cumsum(counts) - counts
+            starts = firsts(counts)
             for count in np.unique(counts[counts > 0]).tolist():
                 same = np.flatnonzero(counts == count)
                 picked = buckets[np.arange(count)[:, None] + starts[same]]
@@ -80,16 +78,16 @@ class Vectors:
         text = "<" + "><".join(words) + ">"
         # fastText widens each byte as a signed char.
         data = np.frombuffer(text.encode(), np.int8).astype(np.uint32)
-        firsts = np.flatnonzero(data & 0xC0 != 0x80)
-        widths = np.diff(firsts, append=len(data))
+        heads = np.flatnonzero(data & 0xC0 != 0x80)
+        widths = np.diff(heads, append=len(data))
         lengths = np.array([len(word) + 2 for word in words])
         ends = np.cumsum(lengths)
-        room = np.repeat(ends, lengths) - np.arange(len(firsts))
+        room = np.repeat(ends, lengths) - np.arange(len(heads))
         shortest, longest = self.ngram_sizes
-        hashes = np.full(len(firsts), _FNV_START)
+        hashes = np.full(len(heads), _FNV_START)
         columns = []
         for size in range(1, longest + 1):
-            first, width = np.roll(firsts, 1 - size), np.roll(widths, 1 - size)
+            first, width = np.roll(heads, 1 - size), np.roll(widths, 1 - size)
             hashes = (hashes ^ data[first]) * _FNV_PRIME
             for byte in range(1, int(widths.max())):
                 wide = np.flatnonzero(width > byte)

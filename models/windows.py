@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.arrays import Floats, Ints, Mask, firsts, ranges
 from models.decision import Scores
-from models.vectors import Floats, Ints
 
 WINDOW = 64
 """A post of up to this many words is read in one piece."""
@@ -15,30 +15,31 @@ class Windows(NamedTuple):
     """One entry a window."""
 
     post: Ints
-    offset: Ints
+    start: Ints
+    """Its first word, among the words of all posts."""
     length: Ints
     handicap: Floats
     """Taken off the logit: of many windows, one looks offensive by chance alone."""
 
 
-def cut(lengths: Ints, glance: int | None) -> Windows:
-    """Windows for posts of these many words. Long ones also get short windows of `glance`."""
-    whole = _cut(lengths, WINDOW, 2)
-    if glance is None:
+def cut(lengths: Ints, judged: Mask, glance: int | None) -> Windows:
+    """Windows for the judged posts. Long ones also get short windows of `glance` words."""
+    whole = _cut(lengths, judged, WINDOW, 2)
+    if glance is None or not (long := judged & (lengths > WINDOW)).any():
         return whole
-    short = _cut(lengths * (lengths > WINDOW), glance, 2.5)
-    return Windows._make(map(np.concatenate, zip(whole, short, strict=True)))
+    return Windows._make(
+        map(np.concatenate, zip(whole, _cut(lengths, long, glance, 2.5), strict=True))
+    )
 
 
-def _cut(lengths: Ints, size: int, most_handicap: float) -> Windows:
+def _cut(lengths: Ints, wanted: Mask, size: int, most_handicap: float) -> Windows:
     stride = size * 3 // 4
-    counts = (1 + -(-np.maximum(lengths - size, 0) // stride)) * (lengths > 0)
+    counts = (1 + -(-np.maximum(lengths - size, 0) // stride)) * wanted
     post = np.repeat(np.arange(len(lengths)), counts)
-    nth = np.arange(len(post)) - (np.cumsum(counts) - counts)[post]
     length = np.minimum(lengths, size)[post]
     handicap = np.minimum(0.75 * np.log(lengths[post] / length), most_handicap)
-    offset = np.minimum(nth * stride, lengths[post] - length)
-    return Windows(post, offset, length, handicap.astype(np.float32))
+    offset = np.minimum(ranges(np.zeros_like(counts), counts) * stride, lengths[post] - length)
+    return Windows(post, firsts(lengths)[post] + offset, length, handicap.astype(np.float32))
 
 
 def deciding(windows: Windows, scores: Scores) -> Ints:

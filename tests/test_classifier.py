@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from models import Classifier, classifier
-from models.tokens import is_content, tokenize
+from models.reader import content_spans
 from tests.conftest import needed
 from tests.support.services import Unavailable
 from tests.support.texts import texts
@@ -64,8 +64,7 @@ def test_highlights_always_index_the_text(seed):
     posts = texts(seed, 1500, longest=200)
     verdicts = Classifier("fast", threshold=0).classify(posts)
     assert sum(bool(verdict.highlights) for verdict in verdicts) > 1000
-    for text, verdict in zip(posts, verdicts, strict=True):
-        content = {(start, end) for word, start, end in tokenize(text) if is_content(word)}
+    for text, verdict, content in zip(posts, verdicts, content_spans(posts), strict=True):
         weights = [highlight["weight"] for highlight in verdict.highlights]
         assert weights == sorted(weights, reverse=True)
         for highlight in verdict.highlights:

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from models import Classifier
-from models.styles import word_reader
+from models.reader import Reader
 from models.vectors import LENGTH, Vectors, with_length
 from training import loop
 from training.datasets import Example
@@ -65,11 +65,11 @@ def test_it_learns_a_tiny_set_and_its_bundle_agrees_with_torch(
     table = Vectors.load(bundle.folder, bundle.manifest["vectors"])
     cascade = (Student(16) if arch == "fast" else PerSubtask(NETWORKS[arch], 16)).eval()
     load_weights(cascade, bundle)
-    read = word_reader(table.lexicon, bundle.manifest["style"])
+    read = Reader(table.lexicon, bundle.manifest["style"]).words_of
     for example, verdict in pairs[:10]:
         with torch.no_grad():
             logit, weights, carried = cascade.offense(
-                cascade.words(torch.from_numpy(table.embed(read(example.text))))[None]
+                cascade.words(torch.from_numpy(table.embed(*read([example.text]))))[None]
             )
             _, implicit = classifier.decision.details(cascade.details(carried).numpy())
         assert verdict.score == pytest.approx(

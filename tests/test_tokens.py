@@ -3,8 +3,8 @@
 import pytest
 
 from models.lexicon import Lexicon
-from models.styles import word_reader
-from models.tokens import tokenize
+from models.reader import Reader
+from tests.support.texts import texts
 
 LEXICON = Lexicon(
     ["Scheiße", "Depp", "dumm", "Trottel", "schon", "Größe", "jeder", "Corona", "Kacke"]
@@ -28,7 +28,7 @@ LEXICON = Lexicon(
     ],
 )
 def test_disguises_are_undone_and_their_harmless_twins_are_not(text, words):
-    assert word_reader(LEXICON, "plain")(text) == words.split()
+    assert Reader(LEXICON, "plain").words_of([text]) == [words.split()]
 
 
 @pytest.mark.parametrize(
@@ -42,10 +42,23 @@ def test_disguises_are_undone_and_their_harmless_twins_are_not(text, words):
 )
 def test_each_style_has_its_own_placeholders(style, words):
     text = "RT @a_b: HALLO! @c@m.example (https://example.org/depp) www.example.org"
-    assert word_reader(LEXICON, style)(text) == words.split()
+    assert Reader(LEXICON, style).words_of([text]) == [words.split()]
 
 
 def test_tokens_keep_their_offsets_through_changes_of_length():
     text = "İİ ﬁes\r\n@max 😀 D\u200bepp, D e p p"
-    spans = [text[start:end] for _, start, end in tokenize(text)]
+    reading = Reader(LEXICON, "raw").read([text])
+    spans = [text[start:end] for start, end in zip(reading.starts, reading.ends, strict=True)]
     assert spans == ["İİ", "ﬁes", "@max", "😀", "D\u200bepp", ",", "D e p p"]
+
+
+def test_a_text_reads_the_same_beside_any_other_and_in_a_crowded_cache(monkeypatch):
+    posts = [*texts(5, 600), "a", "b", "c", "", " ", "http", "s://x", "#", "Tag", "a\0", "\ud800x"]
+    posts += ["a" * 2000 + ending for ending in ("bc", "cb")]
+    alone = [Reader(LEXICON, "raw").read([post]) for post in posts]
+    monkeypatch.setattr("models.reader._SLOTS", 16)
+    reader = Reader(LEXICON, "raw")
+    assert reader.words_of(posts) == [Reader(LEXICON, "raw").words_of([p])[0] for p in posts]
+    together = reader.read(posts)
+    assert together.starts.tolist() == [start for part in alone for start in part.starts]
+    assert together.ends.tolist() == [end for part in alone for end in part.ends]

@@ -87,7 +87,7 @@ def test_germeval_s_escaping_is_undone_and_its_test_set_is_held_out(tmp_path):
     (tmp_path / datasets.TEST).write_text('"Na" &amp; so |LBR| <U+0001F600>\tOFFENSE\tABUSE\r\n')
     assert datasets.germeval(tmp_path, datasets.TEST) == [('"Na" & so \n 😀', True, "ABUSE", None)]
     usable = trainable(tmp_path, [], [])
-    assert [usable(text) for text in ("@a NA so 😀!", "Na so was", "@a")] == [False, True, False]
+    assert usable(["@a NA so 😀!", "Na so was", "@a"]) == [False, True, False]
 
 
 def test_downloads_are_checked_joined_and_come_with_their_terms(tmp_path, capsys):

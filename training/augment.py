@@ -29,9 +29,9 @@ def slots() -> dict[str, list[str]]:
 
 
 def written(count: int, rng: random.Random) -> list[Example]:
-    """Up to `count` distinct sentences from the project's own patterns, half of them harmless."""
+    """Up to `count` distinct sentences from the project's own patterns, most of them harmless."""
     examples: dict[str, Example] = {}
-    for kind, share in (("OTHER", 0.52), ("INSULT", 0.2), ("ABUSE", 0.24), ("PROFANITY", 0.04)):
+    for kind, share in (("OTHER", 0.58), ("INSULT", 0.14), ("ABUSE", 0.25), ("PROFANITY", 0.03)):
         lines = (PHRASES / f"{kind.lower()}.txt").read_text(encoding="utf-8").splitlines()
         for pattern in rng.choices(lines[1:], k=round(count * share)):
             text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), pattern)

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from models.arrays import Floats
 from models.decision import Decision, Scores
 from models.scoring import official_f
-from models.vectors import Floats
 from training.datasets import Example
 from training.targets import cascade_loss, from_labels
 
@@ -21,23 +21,27 @@ _THRESHOLDS = np.arange(15, 71) / 100
 
 
 def calibrate(
-    logits: Floats, examples: Sequence[Example], start: Decision, few_authors: bool = False
+    logits: Floats, examples: Sequence[Example], start: Decision, share: float | None = None
 ) -> Decision:
     """Fit the scores to the labels, then pick the cuts with the best expected official F.
 
     Expected counts under calibrated scores are far steadier than counts of a few rare labels.
-    With `few_authors`, the categories' shares are theirs alone, and are not fitted to.
+    Where the examples are by few authors, their classes' shares are theirs alone. `share` then
+    gives that of offensive posts, and the categories' shares are not fitted to.
     """
     targets = from_labels(examples)
     stages = (targets[:, 5:] > 0).sum(0) >= FEWEST_LABELS
     fitted = stages[[0, 1, 1, 1, 2]]
-    scale, shift = _fit_scores(torch.from_numpy(logits), torch.from_numpy(targets), few_authors)
+    judged = targets[:, 5] > 0
+    scale, shift = _fit_scores(torch.from_numpy(logits), torch.from_numpy(targets), bool(share))
+    if share and stages[0]:
+        found = np.clip(targets[judged, 0].mean(), 0.01, 0.99)
+        shift[0] += np.log(share / (1 - share) * (1 - found) / found)
     rule = replace(
         start,
         scale=np.where(fitted, scale, start.scale).round(4).tolist(),
         shift=np.where(fitted, shift, start.shift).round(4).tolist(),
     )
-    judged = targets[:, 5] > 0
     offense = rule.offense(logits[judged, 0])
     categories, implicit = rule.details(logits[:, 1:])
     if stages[0]:

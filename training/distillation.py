@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from models.arrays import Floats
+from models.reader import Read
 from models.tokens import is_content
-from models.vectors import Floats
 from models.windows import WINDOW
 from training import augment
 
@@ -16,9 +17,9 @@ POSTS, GROUP_POSTS, SINGLE_WORDS = 32_000, 3000, 8000
 def texts_to_teach(
     corpus: Sequence[str],
     spellings: Sequence[str],
-    read: Callable[[str], list[str]],
+    read: Read,
     scout: Callable[[list[list[str]]], Floats],
-    scored: Callable[[str], bool],
+    scored: Callable[[Sequence[str]], list[bool]],
     seed: int,
 ) -> list[str]:
     """Corpus posts, posts in which a group replaces "people", and single words.
@@ -29,14 +30,18 @@ def texts_to_teach(
     """
 
     def draw(texts: Sequence[str], count: int, floor: float) -> list[str]:
-        posts = {tuple(words): text for text in texts if 0 < len(words := read(text)) <= WINDOW}
+        posts = {
+            tuple(words): text
+            for words, text in zip(read(texts), texts, strict=True)
+            if 0 < len(words) <= WINDOW
+        }
         if not posts:
             return []
         offense = 0.5 + 0.5 * np.tanh(scout([list(words) for words in posts]) / 3)
         chances = (offense + floor) / np.array([len(words) + 8 for words in posts])
         race = np.random.default_rng(seed).exponential(size=len(posts)) / chances
         kept = list(posts.values())
-        order = np.lexsort((race, [not scored(text) for text in kept]))
+        order = np.lexsort((race, np.logical_not(scored(kept))))
         return [kept[row] for row in order[:count]]
 
     return [

@@ -1,15 +1,16 @@
 """`fast`, from data to bundle."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 
 from models import TonfallError
+from models.arrays import Floats
 from models.bundle import Bundle, open_bundle
-from models.styles import word_reader
-from models.vectors import Floats, Vectors
+from models.reader import Read, Reader
+from models.vectors import Vectors
 from models.windows import WINDOW
 from training import augment
 from training.calibration import calibrate
@@ -27,18 +28,18 @@ from training.word_vectors import learn_vectors
 
 Lesson = tuple[list[str], Floats]
 """A post's words and its target row."""
-Read = Callable[[str], list[str]]
 
 
 def train_fast(job: Job) -> Bundle:
     material, vectors, rng = gather(job), job.open_vectors(), random.Random(job.seed)
-    read = word_reader(vectors.lexicon, "plain")
+    read = Reader(vectors.lexicon, "plain").words_of
+
+    def windows_of(examples: Sequence[Example]) -> list[list[str]]:
+        return [words[:WINDOW] for words in read([example.text for example in examples])]
 
     def lessons_from(examples: Sequence[Example], weight: float = 1) -> list[Lesson]:
-        kept = [example for example in examples if material.usable(example.text)]
-        return list(
-            zip((read(e.text)[:WINDOW] for e in kept), from_labels(kept, weight), strict=True)
-        )
+        kept = list(compress(examples, material.usable([e.text for e in examples])))
+        return list(zip(windows_of(kept), from_labels(kept, weight), strict=True))
 
     # GAHD is written to fool models, and one this small learns the wrong cues from it.
     others = [e for name, examples in material.extra.items() if name != "gahd" for e in examples]
@@ -46,7 +47,7 @@ def train_fast(job: Job) -> Bundle:
     harmless = [e.text for e in [*material.train, *others] if e.offensive is False]
     if job.corpus:
         texts, targets = _taught(job, material, vectors, read, lessons)
-        lessons += zip(map(read, texts), targets, strict=True)
+        lessons += zip(read(texts), targets, strict=True)
         harmless += compress(texts, targets[:, 0] < 0.15)
     if job.own is None:
         swapped = [Example(text, False) for text in augment.name_a_group(harmless, rng)]
@@ -67,8 +68,8 @@ def train_fast(job: Job) -> Bundle:
     vectors = _fit(student, vectors, lessons, plan, job, "fast")
 
     validation = material.validation
-    logits = student_logits(student, vectors, [read(e.text)[:WINDOW] for e in validation])
-    decision = calibrate(logits, validation, job.first_decision(material.train), job.own is None)
+    logits = student_logits(student, vectors, windows_of(validation))
+    decision = calibrate(logits, validation, job.first_decision(material.train), material.share)
     teacher = open_bundle(job.teacher).id if job.corpus else None
     return export(student, vectors, decision, job.facts("plain", teacher=teacher), job.out)
 
@@ -99,7 +100,7 @@ def _taught(
         scores.has,
         job.seed,
     )
-    texts = list(filter(material.usable, texts))
+    texts = list(compress(texts, material.usable(texts)))
     logits = scores.logits(texts)
     # The teacher has seen few single words, and too readily takes an odd one for an insult.
     logits[[len(text.split()) == 1 for text in texts], 0] -= 1.5
@@ -111,11 +112,12 @@ def _with_emoji(
 ) -> list[Lesson]:
     """Short posts with a friendly emoji added, since a smiley does not undo an insult."""
     short = [lesson for lesson in lessons if len(lesson[0]) < 12]
-    dressed = []
-    for words, target in rng.choices(short, k=count):
-        emoji = read("".join(rng.choices(augment.slots()["EK"], k=rng.randint(1, 2))))
-        dressed.append((emoji + words if rng.random() < 0.2 else words + emoji, target))
-    return dressed
+    friendly = augment.slots()["EK"]
+    emoji = read(["".join(rng.choices(friendly, k=rng.randint(1, 2))) for _ in range(count)])
+    return [
+        (added + words if rng.random() < 0.2 else words + added, target)
+        for (words, target), added in zip(rng.choices(short, k=count), emoji, strict=True)
+    ]
 
 
 def _joined(lessons: Sequence[Lesson], count: int, rng: random.Random) -> list[Lesson]:
@@ -149,5 +151,5 @@ def train_vectors(job: Job) -> Bundle:
     examples = [e for e in material.train if e.offensive is not None]
     examples += [example for examples in material.extra.values() for example in examples]
     return learn_vectors(
-        read_corpus(job.corpus) + [e.text for e in examples], job.out, job.epochs or 8
+        read_corpus(job.corpus) + [e.text for e in examples], job.out, job.epochs or 12
     )

@@ -13,9 +13,10 @@ import numpy as np
 import torch
 
 from models import TonfallError
+from models.arrays import Ints
 from models.bundle import Bundle, require_free
 from models.decision import Decision
-from models.vectors import Ints, Vectors
+from models.vectors import Vectors
 from training.datasets import Example
 from training.word_vectors import open_vectors
 

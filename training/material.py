@@ -1,6 +1,7 @@
 """The labelled examples that the two shipped networks learn from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from training import datasets
@@ -17,8 +18,10 @@ class Material(NamedTuple):
     train: list[Example]
     validation: list[Example]
     extra: dict[str, list[Example]]
-    usable: Callable[[str], bool]
-    """Whether a text may be trained on."""
+    usable: Callable[[Sequence[str]], list[bool]]
+    """Whether each text may be trained on."""
+    share: float | None
+    """The share of offensive posts, where the validation examples are no fair sample of it."""
 
 
 def gather(job: Job) -> Material:
@@ -31,11 +34,13 @@ def gather(job: Job) -> Material:
         train = [example for example, fold in zip(job.own, folds, strict=True) if fold]
         validation = [example for example, fold in zip(job.own, folds, strict=True) if not fold]
         extra = {}
-    has_words = trainable(None, [], [])
+    has_words = trainable(None, [], [])([example.text for example in validation])
     usable = (
         trainable(None, [], job.exclude)
         if job.own
         else trainable(job.data, validation, job.exclude)
     )
     report(f"{len(train)} examples, {len(validation)} held out; extra sets: {list(extra)}")
-    return Material(train, [e for e in validation if has_words(e.text)], extra, usable)
+    labels = [e.offensive for e in [*train, *validation] if e.offensive is not None]
+    share = None if job.own else sum(labels) / len(labels)
+    return Material(train, list(compress(validation, has_words)), extra, usable, share)

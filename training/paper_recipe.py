@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from models import CATEGORIES
 from models.bundle import Bundle
 from models.device import best_device
-from models.styles import word_reader
+from models.reader import Reader
 from models.windows import WINDOW
 from training import datasets
 from training.calibration import calibrate
@@ -87,9 +88,10 @@ def train_paper_network(job: Job) -> Bundle:
             for e in datasets.germeval(job.data, datasets.TRAIN_IMPLICIT)
         ),
     ]
-    read = word_reader(vectors.lexicon, network.paper)
-    examples = [example for example in examples if read(example.text)]
-    words, posts = number_words([read(example.text)[:WINDOW] for example in examples])
+    read = Reader(vectors.lexicon, network.paper).words_of
+    texts = read([example.text for example in examples])
+    examples = list(compress(examples, texts))
+    words, posts = number_words([post[:WINDOW] for post in texts if post])
     table = torch.from_numpy(vectors.embed(words))
     inputs = [table[post] for post in posts]
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from models import Classifier, Verdict
+from models.reader import content_spans
 from models.scoring import confusion_matrix, macro_f1
-from models.tokens import is_content, tokenize
+from models.tokens import is_content
 from training.datasets import csv_rows, require
 from training.evaluation import Report, bootstrap, judge, of_matrix
 
@@ -62,11 +63,10 @@ def deletion(classifier: Classifier, texts: Sequence[str], verdicts: Sequence[Ve
     flagged = [(text, v) for text, v in zip(texts, verdicts, strict=True) if v.highlights]
     flagged = rng.sample(flagged, min(len(flagged), _DELETION_POSTS))
     shortened = []
-    for text, verdict in flagged:
+    spans = content_spans([text for text, _ in flagged])
+    for (text, verdict), words in zip(flagged, spans, strict=True):
         heaviest = verdict.highlights[0]["start"], verdict.highlights[0]["end"]
-        chance = rng.choice(
-            [(start, end) for word, start, end in tokenize(text) if is_content(word)]
-        )
+        chance = rng.choice(words)
         shortened += [text[:start] + " " + text[end:] for start, end in (heaviest, chance)]
     after = iter(judge(classifier, shortened))
     falls = [[(v.score or 0) - (next(after).score or 0) for _ in range(2)] for _, v in flagged]

@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.vectors import LENGTH, Ints, Vectors
+from models.arrays import Ints
+from models.vectors import LENGTH, Vectors
 from training.export import Cascade
 
 _FEATURES, _UNITS, _HEADS = 32, 16, 3

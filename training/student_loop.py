@@ -10,8 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models.arrays import Floats, Ints
 from models.device import best_device
-from models.vectors import Floats, Ints, Vectors
+from models.vectors import Vectors
 from training.job import number_words
 from training.loop import Plan, fit
 from training.student import Student, TunedVectors

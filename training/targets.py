@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from models import CATEGORIES
-from models.vectors import Floats
+from models.arrays import Floats
 from training.datasets import Example
 
 

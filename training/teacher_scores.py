@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from models.arrays import Floats
 from models.bundle import Bundle
 from models.errors import TonfallError, needs_extra
-from models.styles import word_reader
-from models.vectors import Floats, load_lexicon
+from models.reader import Reader
+from models.vectors import load_lexicon
 from training.progress import report
 
 _POSTS_BETWEEN_SAVES = 2000
@@ -21,7 +22,7 @@ class TeacherScores:
         if teacher.manifest["kind"] != "bert":
             raise TonfallError(f"{teacher.id} cannot teach: give --teacher an accurate bundle.")
         self._teacher, self._base_model = teacher, base_model
-        self._read = word_reader(load_lexicon(teacher.folder), "cased")
+        self._read = Reader(load_lexicon(teacher.folder), "cased").words_of
         folder.mkdir(parents=True, exist_ok=True)
         self._path = folder / f"{teacher.manifest['files']['adapter.safetensors'][:16]}.jsonl"
         self._known: dict[str, list[float]] = {}
@@ -29,15 +30,15 @@ class TeacherScores:
             with suppress(ValueError):  # a line that an interruption cut off
                 self._known |= json.loads(line)
 
-    def _key(self, text: str) -> str:
-        return " ".join(self._read(text))
+    def _keys(self, texts: Sequence[str]) -> list[str]:
+        return [" ".join(words) for words in self._read(texts)]
 
-    def has(self, text: str) -> bool:
-        return self._key(text) in self._known
+    def has(self, texts: Sequence[str]) -> list[bool]:
+        return [key in self._known for key in self._keys(texts)]
 
     def logits(self, texts: Sequence[str]) -> Floats:
         """Five logits a text, on the teacher's calibrated scale."""
-        keys = [self._key(text) for text in texts]
+        keys = self._keys(texts)
         if missing := [key for key in dict.fromkeys(keys) if key not in self._known]:
             self._score(missing)
         rule = self._teacher.manifest["decision"]

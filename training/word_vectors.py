@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -11,30 +11,29 @@ from pathlib import Path
 import fasttext
 import numpy as np
 
+from models.arrays import Floats
 from models.bundle import Bundle, open_bundle, write_bundle
 from models.errors import TonfallError
 from models.letters import fold
 from models.lexicon import Lexicon
-from models.tokens import chunks, split
-from models.vectors import Floats, Vectors
+from models.reader import Reader
+from models.vectors import Vectors
 
 MOST_WORDS = 200_000
 """Words taken from a published file; they come most frequent first."""
 
 
-def learn_vectors(texts: Iterable[str], out: Path, epochs: int = 8, min_count: int = 5) -> Bundle:
+def learn_vectors(texts: Sequence[str], out: Path, epochs: int = 12, min_count: int = 5) -> Bundle:
     """Train skip-gram vectors on normalized posts, and write them as a bundle of vectors alone."""
     read = cache(Lexicon([]).read)
-    tokens_of = cache(lambda chunk: [token for token, _, _ in split(chunk)])
     counts: Counter[str] = Counter()
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-        for text in texts:
-            tokens = [token for chunk in chunks(text) for token in tokens_of(chunk)]
+        for tokens in Reader(Lexicon([]), "raw").words_of(texts):
             counts.update(tokens)
             print(*map(read, tokens), file=file)
         file.flush()
         model = fasttext.train_unsupervised(
-            file.name, dim=64, minn=3, maxn=5, bucket=120_000, epoch=epochs,
+            file.name, dim=128, minn=3, maxn=5, bucket=100_000, epoch=epochs, neg=8,
             minCount=min_count, thread=os.cpu_count() or 1, verbose=0,
         )  # fmt: skip
     usual: defaultdict[str, str] = defaultdict(str)

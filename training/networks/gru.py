@@ -1,3 +1,4 @@
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -12,6 +13,8 @@ class Gru(Network):
     def __init__(self, width: int, outputs: int) -> None:
         super().__init__(width, outputs)
         self.gru = Recurrent(nn.GRU, width, 100, both=False, dropout=0.2)
+        # Update gates that start open carry a post's first words through to the last state.
+        self.gru.get_parameter("directions.0.bias_hh_l0").data[100:200] = torch.linspace(0, 4, 100)
         self.head = nn.Sequential(nn.Linear(100, 200), nn.ReLU(), nn.Linear(200, outputs))
 
     def forward(self, x: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
