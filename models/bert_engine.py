@@ -16,7 +16,7 @@ from models.vectors import load_lexicon
 from models.windows import WINDOW
 
 _KEPT_POSTS = 5000
-_POSTS_A_PASS = 48
+_POSTS_A_PASS = 32
 _PIECES_A_BLOCK = 128
 
 
@@ -50,7 +50,7 @@ class BertEngine:
 
     def judge(self, numbers: Ints, starts: Ints, lengths: Ints) -> Answers:
         posts = [
-            "\n".join([self._words[number] for number in numbers[start : start + length]])
+            "".join([self._words[number] + "\n" for number in numbers[start : start + length]])
             for start, length in zip(starts, lengths, strict=True)
         ]
         new = [post for post in dict.fromkeys(posts) if post not in self._recent]
@@ -59,7 +59,7 @@ class BertEngine:
             self._recent.update(zip(new, self._cache.fetch(new, self._compute), strict=True))
         weight, bias = self._head
         logits = np.zeros((len(posts), 5), np.float32)
-        weights = np.zeros((len(posts), WINDOW), np.float32)
+        weights = np.full((len(posts), WINDOW), -1, np.float32)
         for row, post in enumerate(posts):
             weights[row], embedding = np.split(self._recent[post], [WINDOW])
             logits[row] = (embedding * weight).sum(1) + bias
@@ -71,9 +71,8 @@ class BertEngine:
         """Each post's attention by word, then its embedding."""
         rows = []
         for at in range(0, len(posts), _POSTS_A_PASS):
-            split = [
-                self._model.pieces(post.split("\n")) for post in posts[at : at + _POSTS_A_PASS]
-            ]
+            words = [post.split("\n")[:-1] for post in posts[at : at + _POSTS_A_PASS]]
+            split = [*map(self._model.pieces, words)]
             with torch.inference_mode():
                 embeddings, attention, _ = self._model([pieces for pieces, _ in split])
             for (_, counts), embedding, weights in zip(split, embeddings, attention, strict=True):

@@ -24,9 +24,8 @@ from models.reader import Reader, Reading
 from models.traits import JUDGED, count
 from models.verdict import CATEGORIES, Verdict
 
-# These three bound memory: the in-process cache starts afresh when it outgrows the first two.
-_MOST_TOKENS, _MOST_WORDS = 1_000_000, 250_000
 _CHARACTERS_AT_ONCE = 700_000
+"""Bounds the memory that one call takes."""
 
 
 class Classifier:
@@ -47,7 +46,7 @@ class Classifier:
         if threshold is not None:
             self.decision = replace(self.decision, threshold=threshold)
         self.batch_size = self._engine.batch_size
-        self._reader = self._new_reader()
+        self._reader = Reader(self._engine.lexicon, self.bundle.manifest["style"])
 
     @property
     def lookups(self) -> Counter[str]:
@@ -67,13 +66,9 @@ class Classifier:
             words = map(self._reader.words.__getitem__, numbers)
             yield from zip(words, weights[weights >= 0].tolist(), strict=True)
 
-    def _new_reader(self) -> Reader:
-        return Reader(self._engine.lexicon, self.bundle.manifest["style"])
-
     def _read(self, texts: Sequence[str]) -> tuple[Reading, Ints, windows.Windows]:
         """The words, their traits, and the windows of the texts that have something to judge."""
-        if self._reader.tokens > _MOST_TOKENS or len(self._reader.words) > _MOST_WORDS:
-            self._reader = self._new_reader()
+        self._reader.make_room()
         first_new = len(self._reader.words)
         reading = self._reader.read(texts)
         self._engine.meet(self._reader.words, first_new)

@@ -23,9 +23,13 @@ class Lexicon:
     """Known words in their usual spelling. Earlier ones win where a disguise fits several."""
 
     def __init__(self, spellings: Sequence[str]) -> None:
-        self.spellings = spellings
-        self.words = fold("\n".join(spellings)).split("\n") if spellings else []
-        self.rows = {word: row for row, word in enumerate(self.words)}
+        self._lines = "\n".join(spellings)
+        self.words = fold(self._lines).split("\n") if spellings else []
+        self.rows = dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        return self._lines.split("\n") if self.words else []
 
     def read(self, token: str) -> str:
         """The folded word that a token stands for."""
@@ -90,9 +94,10 @@ class Lexicon:
         doubled = _STRETCHED.sub(r"\1\1", word)
         single = _STRETCHED.sub(r"\1", word)
         known = [reading for reading in (single, doubled) if reading in self.rows]
-        if known:
-            return min(known, key=self.rows.__getitem__)
-        return self._by_skeleton.get(_REPEATS.sub("", word), single)
+        if not known:
+            skeleton = _REPEATS.sub("", word)
+            known = [w for w in (skeleton, self._with_repeats.get(skeleton, "")) if w in self.rows]
+        return min(known, key=self.rows.__getitem__, default=single)
 
     @cached_property
     def _by_initial(self) -> dict[str, str]:
@@ -102,6 +107,6 @@ class Lexicon:
         return {initial: "\n".join(["", *words, ""]) for initial, words in groups.items()}
 
     @cached_property
-    def _by_skeleton(self) -> dict[str, str]:
-        words = self.words[::-1]
-        return dict(zip(_REPEATS.sub("", "\n".join(words)).split("\n"), words, strict=False))
+    def _with_repeats(self) -> dict[str, str]:
+        """The words with a double letter, by their spelling without it."""
+        return {_REPEATS.sub("", word): word for word in filter(_REPEATS.search, self.words[::-1])}

@@ -5,6 +5,7 @@ White space ends a piece, and so does a change between letters and other signs, 
 `(Corona-Regeln),`. A chunk that may be a disguise, a name or a link stays whole.
 """
 
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -25,7 +26,7 @@ _GAP = "\n" * 8
 _LINK = np.array([*map(ord, "https://")])
 _SPACED = re.compile(r"(?<![\w@])(?<!\w[^\w\s])[^\W\d_]\.?(?: {1,2}[^\W_]\b\.?){2,}").match
 # Drawn anew in each process, so that nobody can craft two pieces with one key.
-_MULTIPLIERS = np.random.default_rng().integers(2**64, size=1024, dtype=np.uint64)
+_MULTIPLIERS = np.frombuffer(os.urandom(8 * 1024), np.uint64)
 
 
 class Pieces(NamedTuple):
@@ -125,6 +126,6 @@ def _keys(values: Ints, bounds: Ints) -> NDArray[np.uint64]:
     terms = _MULTIPLIERS.take(ranges(np.zeros_like(lengths), lengths), mode="clip")
     terms *= values[bounds[0] :]
     keys = np.add.reduceat(terms, bounds[:-1] - bounds[0])
-    if len(long := np.flatnonzero(lengths > len(_MULTIPLIERS))):
-        keys[long] = np.random.default_rng().integers(2**64, size=len(long), dtype=np.uint64)
+    long = np.flatnonzero(lengths > len(_MULTIPLIERS))  # these are read anew each time
+    keys[long] = np.frombuffer(os.urandom(8 * len(long)), np.uint64)
     return keys

@@ -16,6 +16,7 @@ from models.traits import CONTENT, traits_of
 Read = Callable[[Sequence[str]], list[list[str]]]
 """Texts to their words."""
 
+_MOST_WORDS, _MOST_TOKENS, _KEPT_SHARE = 150_000, 600_000, 0.55
 _SLOTS = 2**20
 _SLOT = np.dtype([("key", np.uint64), ("first", np.int32), ("count", np.int32)])
 _TEXTS_AT_ONCE = 500
@@ -45,12 +46,20 @@ class Reader:
         """Three entries a token: the word's number, and its start and end in its piece."""
         self._numbers: dict[str, int] = {}
         self._traits = bytearray()
+        self._kept = 0, 0
         self.words: list[str] = []
 
-    @property
-    def tokens(self) -> int:
-        """How many it remembers."""
-        return len(self._tokens) // 3
+    def make_room(self) -> None:
+        """Bound the memory. The words that came first are the common ones, and stay."""
+        fill = max(len(self.words) / _MOST_WORDS, len(self._tokens) / 3 / _MOST_TOKENS)
+        if fill < _KEPT_SHARE:
+            self._kept = len(self.words), len(self._tokens)
+        elif fill > 1:
+            words, entries = self._kept
+            for word in self.words[words:]:
+                del self._numbers[word]
+            del self.words[words:], self._traits[words:], self._tokens[entries:]
+            self._slots["key"] *= self._slots["first"] < entries // 3
 
     def read(self, texts: Sequence[str]) -> Reading:
         starts = range(0, max(len(texts), 1), _TEXTS_AT_ONCE)

@@ -18,12 +18,12 @@ _ALNUM = rf"(?:[^\W_]|{DIAERESIS})"
 _TLD = r"(?:de|com|org|net|at|ch|eu|info|io|ly|co|be|me|tv|app|social)\b"
 _TOKEN = re.compile(
     rf"""
-      (?P<url>(?i:https?://|www\.)\S*
+      (?P<tag>\#{_ALNUM}++(?![*@$!]+{_ALNUM}))
+    | (?P<url>(?i:https?://|www\.)\S*
         | (?<![\w.+-])[\w.+-]{{1,64}}+@[\w-]++(?:\.[a-z]{{2,}})+
         | (?<![\w.-])(?:[\w-]{{1,63}}+\.){{1,4}}(?:{_TLD}(?:/\S*)?|[a-z]{{2,6}}/\S+))
     | (?P<user>(?<!\w)\.?@\w+(?:(?:[.-]\w+)*@[\w.-]+|(?:[.-][a-z0-9]+)*\.[a-z]{{2,}}\b)?[,:]?)
     | (?P<spaced>(?<!{_ALNUM}){_LETTER}(?:[ ._/-]{{1,3}}{_ALNUM}(?!{_ALNUM})){{2,}})
-    | (?P<tag>\#{_ALNUM}++(?![*@$!]+{_ALNUM}))
     | (?P<emphasis>(?<![\w*])\*++(?={_LETTER}++\*++(?!\w)){_LETTER}++\*++)
     | (?P<word>(?:\$(?={_LETTER}))?{_ALNUM}++
         (?:(?:\*++|[@$€]{{1,2}}|!(?=[a-zäöü]))(?={_ALNUM}){_ALNUM}++|[:_/]-?in(?:nen)?\b)*+
@@ -50,6 +50,8 @@ def split(piece: str) -> list[Token]:
     if "://" in piece and (link := _LINK(piece)):  # it may be glued to the word before it
         return [*split(piece[: link.start()]), (URL, *link.span())]
     plain = piece.translate(PLAIN)
+    if plain.isalnum() and piece.isalnum():
+        return [(_latin(plain), 0, len(piece))]
     if plain == piece:
         return list(_scan(piece))
     origin = [i for i, char in enumerate(piece) for _ in PLAIN[ord(char)]] + [len(piece)]

@@ -34,6 +34,16 @@ class Vectors:
         table = np.concatenate([part.astype(np.int8) for part in parts])
         return cls(Lexicon(spellings), table, scales[0], scales[1], list(sizes))
 
+    def narrowed(self, width: int) -> Self:
+        """The vectors along their `width` main axes, if they have more."""
+        if self.width <= width:
+            return self
+        words = self.embed(self.lexicon.words)
+        axes = np.linalg.eigh(words.T @ words)[1][:, -width:]
+        rows = self.table[: len(words)] @ (axes * np.float32(self.word_scale))
+        ngrams = self.ngram_table @ (axes * np.float32(self.ngram_scale))
+        return self.quantize(self.lexicon.spellings, rows, ngrams, self.ngram_sizes)
+
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
         return cls(load_lexicon(folder), np.load(folder / "vectors.npy"), **settings)
@@ -69,7 +79,8 @@ class Vectors:
                 same = np.flatnonzero(counts == count)
                 picked = buckets[np.arange(count)[:, None] + starts[same]]
                 # Integer sums are exact, so a word's vector does not depend on its neighbours.
-                sums = self.ngram_table.take(picked, axis=0).sum(axis=0, dtype=np.int32)
+                wide = np.int16 if count < 256 else np.int32
+                sums = self.ngram_table.take(picked, axis=0).sum(axis=0, dtype=wide)
                 vectors[unknown[same]] = sums * (self.ngram_scale / count)
         return vectors
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from models import Classifier, classifier
+from models import Classifier
 from models.reader import content_spans
 from tests.conftest import needed
 from tests.support.services import Unavailable
@@ -76,7 +76,7 @@ def test_highlights_always_index_the_text(seed):
 def test_a_verdict_depends_on_neither_its_batch_nor_the_cache(fast, seed, monkeypatch):
     posts, rng = texts(seed, 2500), random.Random(seed)
     together = dict(zip(posts, fast.classify(posts, all_stages=True), strict=True))
-    monkeypatch.setattr(classifier, "_MOST_WORDS", 100)
+    monkeypatch.setattr("models.reader._MOST_WORDS", 100)
     fresh = Classifier("fast")
     rng.shuffle(posts)
     while posts:

@@ -11,7 +11,7 @@ from models.reader import Reader
 from models.vectors import LENGTH, Vectors, with_length
 from training import loop
 from training.datasets import Example
-from training.export import load_weights
+from training.export import stored_weights
 from training.job import Job
 from training.networks import NETWORKS
 from training.paper_recipe import PerSubtask
@@ -64,7 +64,7 @@ def test_it_learns_a_tiny_set_and_its_bundle_agrees_with_torch(
 
     table = Vectors.load(bundle.folder, bundle.manifest["vectors"])
     cascade = (Student(16) if arch == "fast" else PerSubtask(NETWORKS[arch], 16)).eval()
-    load_weights(cascade, bundle)
+    cascade.load_state_dict(stored_weights(bundle))
     read = Reader(table.lexicon, bundle.manifest["style"]).words_of
     for example, verdict in pairs[:10]:
         with torch.no_grad():

@@ -3,7 +3,7 @@
 import random
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
@@ -13,6 +13,7 @@ from training.datasets import Example
 
 PHRASES = Path(__file__).parent / "phrases"
 
+_SHARES = {"OTHER": 0.58, "INSULT": 0.14, "ABUSE": 0.25, "PROFANITY": 0.03}
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{([A-Z]+)\}")
 _PEOPLE = re.compile(
@@ -28,15 +29,18 @@ def slots() -> dict[str, list[str]]:
     return {slot: re.split(r",\s+", fillers) for slot, fillers in lists.items()}
 
 
-def written(count: int, rng: random.Random) -> list[Example]:
-    """Up to `count` distinct sentences from the project's own patterns, most of them harmless."""
+def written(
+    count: int, rng: random.Random, shares: Mapping[str, float] = _SHARES
+) -> list[Example]:
+    """Up to `count` distinct sentences from the project's own patterns, in each file's share."""
     examples: dict[str, Example] = {}
-    for kind, share in (("OTHER", 0.58), ("INSULT", 0.14), ("ABUSE", 0.25), ("PROFANITY", 0.03)):
+    for kind, share in shares.items():
         lines = (PHRASES / f"{kind.lower()}.txt").read_text(encoding="utf-8").splitlines()
+        category = kind if kind in CATEGORIES else None
         for pattern in rng.choices(lines[1:], k=round(count * share)):
             text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), pattern)
             text = _SLOT.sub(lambda match: rng.choice(slots()[match[1]]), text)
-            examples[text] = Example(text, kind != "OTHER", kind if kind in CATEGORIES else None)
+            examples[text] = Example(text, category is not None, category)
     return list(examples.values())
 
 

@@ -75,6 +75,6 @@ def _write_graph(cascade: Cascade, name: str, sample: Tensor, folder: Path) -> N
     onnx.checker.check_model(path)
 
 
-def load_weights(cascade: Cascade, bundle: Bundle) -> None:
+def stored_weights(bundle: Bundle) -> dict[str, Tensor]:
     with np.load(bundle.folder / WEIGHTS) as saved:
-        cascade.load_state_dict({name: torch.from_numpy(saved[name]) for name in saved})
+        return {name: torch.from_numpy(saved[name]) for name in saved}

@@ -16,11 +16,11 @@ from training import augment
 from training.calibration import calibrate
 from training.datasets import Example, read_corpus
 from training.distillation import texts_to_teach
-from training.export import export, load_weights
+from training.export import export, stored_weights
 from training.job import Job
 from training.loop import Plan
 from training.material import OTHER_GUIDELINES, Material, gather
-from training.student import Student
+from training.student import WIDTH, Student
 from training.student_loop import fit_student, student_logits
 from training.targets import from_labels, from_teacher
 from training.teacher_scores import TeacherScores
@@ -32,6 +32,7 @@ Lesson = tuple[list[str], Floats]
 
 def train_fast(job: Job) -> Bundle:
     material, vectors, rng = gather(job), job.open_vectors(), random.Random(job.seed)
+    vectors = vectors if job.start else vectors.narrowed(WIDTH)
     read = Reader(vectors.lexicon, "plain").words_of
 
     def windows_of(examples: Sequence[Example]) -> list[list[str]]:
@@ -58,9 +59,10 @@ def train_fast(job: Job) -> Bundle:
         noisy = rng.sample(lessons, len(lessons) // 5)
         lessons += [(augment.mistype(words, rng), target) for words, target in noisy]
 
-    student = Student(vectors.width)
+    weights = stored_weights(job.start) if job.start else {}
+    student = Student(vectors.width, recurrent="lstm.weight_ih_l0" in weights)
     if job.start:
-        load_weights(student, job.start)
+        student.load_state_dict(weights)
         lessons += _remembered(student, vectors, lessons, lessons_from(augment.written(2000, rng)))
     # A small file needs more passes to add up to enough steps.
     epochs = job.epochs or (4 if len(lessons) > 10_000 else 8)

@@ -19,7 +19,7 @@ from models.windows import WINDOW
 from training import datasets
 from training.calibration import calibrate
 from training.datasets import Example
-from training.export import Cascade, export, load_weights
+from training.export import Cascade, export, stored_weights
 from training.job import Job, number_words
 from training.loop import Plan, Schedule, by_length, fit
 from training.networks import NETWORKS
@@ -97,7 +97,7 @@ def train_paper_network(job: Job) -> Bundle:
 
     cascade = PerSubtask(network, vectors.width).to(best_device())
     if job.start:
-        load_weights(cascade, job.start)
+        cascade.load_state_dict(stored_weights(job.start))
     schedule: Schedule = "plateau" if network.paper == "rgcl" else "constant"
     plan = Plan(job.epochs or network.epochs, 0.001 if job.start else 0.002, schedule, patience=3)
     folds = job.folds(examples, FOLDS)
