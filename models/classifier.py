@@ -20,6 +20,7 @@ from models.errors import TonfallError, needs_extra
 from models.highlights import heaviest
 from models.language import are_german
 from models.onnx_engine import OnnxEngine
+from models.pair_engine import PairEngine
 from models.reader import Reader, Reading
 from models.traits import JUDGED, count
 from models.verdict import CATEGORIES, Verdict
@@ -130,11 +131,15 @@ def _engine(bundle: Bundle, cache: SharedCache, base_model: str | None) -> Engin
     kind = bundle.manifest["kind"]
     if kind == "onnx":
         return OnnxEngine(bundle, cache)
-    if kind != "bert":
+    if kind not in ("bert", "pair"):
         raise TonfallError(f"{bundle.folder} holds {kind}, not a model: use fast or accurate.")
     with needs_extra("accurate"):
         from models.bert_engine import BertEngine
-    return BertEngine(bundle, cache, base_model)
+    bert = BertEngine(bundle, cache, base_model)
+    if kind == "bert":
+        return bert
+    # Redis would save the small network nothing.
+    return PairEngine(bert, OnnxEngine(bundle, SharedCache(bundle.hash, None)))
 
 
 def _parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:

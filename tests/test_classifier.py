@@ -72,16 +72,18 @@ def test_highlights_always_index_the_text(seed):
             assert (highlight["start"], highlight["end"]) in content, text
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_verdict_depends_on_neither_its_batch_nor_the_cache(fast, seed, monkeypatch):
+@pytest.mark.parametrize(("seed", "most_words"), enumerate([30, 300, 3000]))
+def test_a_verdict_depends_on_neither_its_batch_nor_the_cache(fast, seed, most_words, monkeypatch):
     posts, rng = texts(seed, 2500), random.Random(seed)
     together = dict(zip(posts, fast.classify(posts, all_stages=True), strict=True))
-    monkeypatch.setattr("models.reader._MOST_WORDS", 100)
+    monkeypatch.setattr("models.reader._MOST_WORDS", most_words)
     fresh = Classifier("fast")
     rng.shuffle(posts)
     while posts:
         batch = [posts.pop() for _ in range(min(len(posts), rng.choice([1, 1, 1, 2, 3, 17, 90])))]
         assert fresh.classify(batch, all_stages=True) == [together[text] for text in batch]
+    fresh.classify([""])
+    assert len(fresh._reader.words) <= most_words
 
 
 def test_the_network_s_bits_do_not_depend_on_the_batch(fast):
@@ -111,6 +113,20 @@ def test_accurate_is_the_same_in_any_batch_and_a_repeat_costs_no_pass(accurate, 
     assert second.classify(posts) == accurate.classify(posts)
     second.classify([f"RT @jemand: {posts[0]}"])
     assert second.lookups == {"redis": 3, "memory": 1, "computed": 0}
+
+
+def test_packed_posts_get_bert_s_own_states_to_the_bit_in_any_batch(accurate):
+    import torch
+
+    model = accurate._engine.bert._model
+    posts = [
+        model.pieces(("ein ganz anderes Wort " * count).split())[0] for count in (1, 15, 9, 14)
+    ]
+    with torch.inference_mode():
+        together = model(posts)[0]
+        assert torch.equal(together[2:], model(posts[2:])[0])
+        own = model.bert(torch.tensor(posts[2:3], device=together.device)).last_hidden_state
+    torch.testing.assert_close(together[2, :768], own[0].mean(0), atol=1e-4, rtol=1e-4)
 
 
 def test_the_later_stages_run_on_offensive_posts_only(fast):

@@ -1,15 +1,19 @@
 """Every network learns, ignores padding, and is served as torch computes it."""
 
 import random
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
-from models import Classifier
+from models import Classifier, open_bundle
+from models.decision import Decision
 from models.reader import Reader
 from models.vectors import LENGTH, Vectors, with_length
 from training import loop
+from training.calibration import calibrate
 from training.datasets import Example
 from training.export import stored_weights
 from training.job import Job
@@ -109,6 +113,24 @@ def test_an_interrupted_run_ends_as_a_whole_one(arch, vectors, tmp_path, monkeyp
     assert list((tmp_path / "resumed.work").glob("*.pt"))
     assert train(job(arch, tmp_path / "resumed", vectors, 3)).hash == whole.hash
     assert not (tmp_path / "resumed.work").exists()
+
+
+def test_training_goes_on_from_a_stored_bundle_with_an_lstm(vectors, tmp_path):
+    start = open_bundle(Path(__file__).parent / "stored/bundle-1")
+    tuned = train(replace(job("fast", tmp_path / "tuned", vectors, 2), start=start))
+    assert stored_weights(tuned).keys() == stored_weights(start).keys()
+    verdicts = Classifier(tuned.folder).classify(["heute zarg", "der tag blume"])
+    assert [verdict.label for verdict in verdicts] == ["OFFENSE", "OTHER"]
+
+
+def test_scores_move_halfway_to_the_share_of_offensive_posts_in_all_the_data():
+    logits = np.zeros((1000, 5), np.float32)
+    halves = [Example("", row % 2 == 0) for row in range(1000)]
+    scores = [
+        calibrate(logits, halves, Decision(), share).offense(logits[0, :1])[0]
+        for share in (None, 0.25)
+    ]
+    assert scores == pytest.approx([0.5, 0.366], abs=0.01)
 
 
 def test_unknown_words_get_fasttext_s_own_vectors(tmp_path):

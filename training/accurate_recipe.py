@@ -13,45 +13,61 @@ from models.reader import Reader
 from models.vectors import load_lexicon, save_lexicon
 from training.calibration import calibrate
 from training.datasets import Example
+from training.export import write_network
 from training.job import Job
-from training.material import gather
+from training.lessons import Lessons
+from training.material import Material, gather
+from training.small_recipe import Small, first_small, folded, paired, train_small
 from training.teacher import BASE, REVISION, teacher_epoch, teacher_logits, train_adapter
+
+_WIDTH = 32
+"""Of the small network's word vectors, which are most of the bundle's size."""
 
 
 def train_accurate(job: Job) -> Bundle:
-    train, validation, extra, usable, share = gather(job)
+    train, validation, extra, usable, share = material = gather(job)
     if job.start:
-        model, lexicon = load_bert(job.start, job.base_model), load_lexicon(job.start.folder)
+        model = load_bert(job.start, job.base_model)
     else:
         model = AdaptedBert(job.base_model) if job.base_model else AdaptedBert(BASE, REVISION)
-        lexicon = job.open_vectors().lexicon
+    if job.start and job.start.manifest["kind"] == "bert":
+        small, lexicon = None, load_lexicon(job.start.folder)
+    else:
+        small = _train_companion(job, material)
+        lexicon = small.vectors.lexicon
     read = Reader(lexicon, "cased").words_of
 
     def examples(rng: random.Random) -> list[tuple[Example, float]]:
         rows = [(e, 1.0) for e in train] if job.own else teacher_epoch(train, extra, rng)
         return list(compress(rows, usable([example.text for example, _ in rows])))
 
-    train_adapter(
-        model,
-        examples,
-        read,
-        job.epochs or (3 if job.own else 2),
-        job.seed,
-        job.work / "adapter.pt",
-    )
+    epochs = job.epochs or (3 if job.own else 2)
+    train_adapter(model, examples, read, epochs, job.seed, job.work / "adapter.pt")
 
     def fill(folder: Path) -> dict[str, Any]:
         model.save_adapter(folder)
         save_lexicon(lexicon, folder)
         model.load_adapter(folder)  # calibrate the weights as they were rounded for the file
         model.merge()
-        logits = teacher_logits(model, read([e.text for e in validation]), "validation")
-        decision = calibrate(logits, validation, job.first_decision(train), share)
+        posts = read([example.text for example in validation])
+        logits = paired(teacher_logits(model, posts, "validation"), small, posts)
         return {
-            "kind": "bert",
+            "kind": "pair" if small else "bert",
             **job.facts("cased"),
             "base": {"name": BASE, "revision": REVISION},
-            "decision": asdict(decision),
+            "decision": asdict(calibrate(logits, validation, job.first_decision(train), share)),
+            **(write_network(*small, folder) if small else {}),
         }
 
     return write_bundle(job.out, fill)
+
+
+def _train_companion(job: Job, material: Material) -> Small:
+    """BERT has read few tweets. A network on their own word vectors makes other mistakes."""
+    small = first_small(job, _WIDTH)
+    lexicon = small.vectors.lexicon
+    read = Reader(lexicon, "cased").words_of
+    lessons = Lessons(material, lambda texts: folded(lexicon, read(texts)), job.seed)
+    if job.own is None:
+        lessons.add_written(10_000)
+    return train_small(job, small, lessons, 3 if len(lessons.all) > 10_000 else 8)

@@ -21,6 +21,11 @@ _PEOPLE = re.compile(
     r"Mitarbeiter|Gäste|Studenten|Forscher|Experten|Ärzte|Lehrer|Patienten|Jugendliche|Zuschauer)\b"
 )
 _PERSON = re.compile(r"\b(?:Fan|Mensch|Kind|Schüler|Bürger|Arzt|Lehrer|Youtuber)\b")
+_PREDICATE = re.compile(
+    r"\b(?:[Ww]ir|[Ss]ie|[Dd]ie|[Aa]lle|[Vv]iele|Leute|Menschen|(?:Die|Diese|Unsere|Solche) \w+) "
+    r"((?:sind|haben|werden|sollten|sollen|müssen|können|gehören|verdienen|machen|brauchen|wollen)"
+    r"(?: [\w-]+){1,9})[.!]"
+)
 
 
 @cache
@@ -29,9 +34,7 @@ def slots() -> dict[str, list[str]]:
     return {slot: re.split(r",\s+", fillers) for slot, fillers in lists.items()}
 
 
-def written(
-    count: int, rng: random.Random, shares: Mapping[str, float] = _SHARES
-) -> list[Example]:
+def written(count: int, rng: random.Random, shares: Mapping[str, float] = _SHARES) -> list[Example]:
     """Up to `count` distinct sentences from the project's own patterns, in each file's share."""
     examples: dict[str, Example] = {}
     for kind, share in shares.items():
@@ -53,6 +56,12 @@ def name_a_group(texts: Sequence[str], rng: random.Random) -> list[str]:
                 swapped.append(pattern.sub(rng.choice(slots()[slot]), text, count=1))
                 break
     return swapped
+
+
+def said_of_a_group(texts: Sequence[str], rng: random.Random) -> list[str]:
+    """What the texts say of anybody in a short sentence, now said of a group."""
+    predicates = dict.fromkeys(found for text in texts for found in _PREDICATE.findall(text))
+    return [f"{rng.choice(slots()['G'])} {predicate}" for predicate in predicates]
 
 
 def mistype(words: Sequence[str], rng: random.Random) -> list[str]:

@@ -36,7 +36,8 @@ def calibrate(
     scale, shift = _fit_scores(torch.from_numpy(logits), torch.from_numpy(targets), bool(share))
     if share and stages[0]:
         found = np.clip(targets[judged, 0].mean(), 0.01, 0.99)
-        shift[0] += np.log(share / (1 - share) * (1 - found) / found)
+        # Authors differ so much that the shift is about as uncertain as it is large: take half.
+        shift[0] = (shift[0] + np.log(share / (1 - share) * (1 - found) / found)) / 2
     rule = replace(
         start,
         scale=np.where(fitted, scale, start.scale).round(4).tolist(),

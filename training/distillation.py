@@ -11,7 +11,7 @@ from models.tokens import is_content
 from models.windows import WINDOW
 from training import augment
 
-POSTS, GROUP_POSTS, SINGLE_WORDS = 32_000, 3000, 8000
+POSTS, GROUP_POSTS, SINGLE_WORDS = 90_000, 3000, 8000
 
 
 def texts_to_teach(
@@ -22,7 +22,7 @@ def texts_to_teach(
     scored: Callable[[Sequence[str]], list[bool]],
     seed: int,
 ) -> list[str]:
-    """Corpus posts, posts in which a group replaces "people", and single words.
+    """Corpus posts, posts and sentences rewritten to speak of a group, and single words.
 
     The teacher is slow and most of a corpus is plainly harmless. So a text's chance grows with
     the offense logit that `scout`, a first rough network, gives it, and falls with its length.
@@ -47,5 +47,6 @@ def texts_to_teach(
     return [
         *draw(list(filter(is_content, spellings)), SINGLE_WORDS, 0.03),
         *draw(augment.name_a_group(corpus, random.Random(seed)), GROUP_POSTS, 1),
-        *draw(corpus, POSTS, 0.01),
+        *augment.said_of_a_group(corpus, random.Random(seed)),
+        *draw(corpus, POSTS, 0.02),
     ]

@@ -46,21 +46,26 @@ def export(
     cascade: Cascade, vectors: Vectors, decision: Decision, facts: dict[str, Any], out: Path
 ) -> Bundle:
     """`facts` go into the manifest: at least `name`, `arch` and `style`."""
-    cascade.cpu().eval()
 
     def fill(folder: Path) -> dict[str, Any]:
-        with torch.no_grad():
-            features = cascade.words(torch.zeros(6, vectors.width)).reshape(2, 3, -1)
-            carried = cascade.offense(features)[2]
-        _write_graph(cascade, "words", torch.zeros(2, vectors.width), folder)
-        _write_graph(cascade, "offense", features, folder)
-        _write_graph(cascade, "details", carried, folder)
-        weights: dict[str, Any] = {name: t.numpy() for name, t in cascade.state_dict().items()}
-        np.savez(folder / WEIGHTS, **weights)
-        settings = {"decision": asdict(decision), "vectors": vectors.save(folder)}
-        return {"kind": "onnx", **facts, **settings}
+        settings = write_network(cascade, vectors, folder)
+        return {"kind": "onnx", **facts, "decision": asdict(decision), **settings}
 
     return write_bundle(out, fill)
+
+
+def write_network(cascade: Cascade, vectors: Vectors, folder: Path) -> dict[str, Any]:
+    """Write the graphs, weights and vectors, and return what the manifest must say of them."""
+    cascade.cpu().eval()
+    with torch.no_grad():
+        features = cascade.words(torch.zeros(6, vectors.width)).reshape(2, 3, -1)
+        carried = cascade.offense(features)[2]
+    _write_graph(cascade, "words", torch.zeros(2, vectors.width), folder)
+    _write_graph(cascade, "offense", features, folder)
+    _write_graph(cascade, "details", carried, folder)
+    weights: dict[str, Any] = {name: t.numpy() for name, t in cascade.state_dict().items()}
+    np.savez(folder / WEIGHTS, **weights)
+    return {"vectors": vectors.save(folder)}
 
 
 def _write_graph(cascade: Cascade, name: str, sample: Tensor, folder: Path) -> None:

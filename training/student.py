@@ -1,4 +1,4 @@
-"""The `fast` network: one trunk for all three stages, with most of the work done per word."""
+"""The small network: one trunk for all three stages, with most of the work done per word."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +11,6 @@ from models.arrays import Ints, firsts, ranges
 from models.vectors import LENGTH, Vectors
 from training.export import Cascade
 
-WIDTH = 64
-"""Wider word vectors cost this network time and memory, and gain it nothing."""
 _FEATURES, _HEADS = 32, 3
 
 

@@ -1,4 +1,4 @@
-"""Fits the `fast` network to posts and their targets."""
+"""Fits the small network to posts and their targets."""
 
 import random
 from collections import defaultdict

@@ -13,13 +13,14 @@ from models.errors import TonfallError, needs_extra
 from models.reader import Reader
 from models.vectors import load_lexicon
 from training.progress import report
+from training.small_recipe import paired, stored_small
 
 _POSTS_BETWEEN_SAVES = 2000
 
 
 class TeacherScores:
     def __init__(self, teacher: Bundle, folder: Path, base_model: str | None) -> None:
-        if teacher.manifest["kind"] != "bert":
+        if teacher.manifest["kind"] not in ("bert", "pair"):
             raise TonfallError(f"{teacher.id} cannot teach: give --teacher an accurate bundle.")
         self._teacher, self._base_model = teacher, base_model
         self._read = Reader(load_lexicon(teacher.folder), "cased").words_of
@@ -42,7 +43,9 @@ class TeacherScores:
         if missing := [key for key in dict.fromkeys(keys) if key not in self._known]:
             self._score(missing)
         rule = self._teacher.manifest["decision"]
-        raw = np.array([self._known[key] for key in keys]).reshape(-1, 5)
+        small = stored_small(self._teacher) if "vectors" in self._teacher.manifest else None
+        raw = np.array([self._known[key] for key in keys], np.float32).reshape(-1, 5)
+        raw = paired(raw, small, [key.split(" ") for key in keys])
         # The categories' shift is a decision rule; the student will choose its own.
         shift = np.multiply(rule["shift"], [1, 0, 0, 0, 1])
         return np.asarray(raw * rule["scale"] + shift, np.float32)
