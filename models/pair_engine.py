@@ -11,7 +11,7 @@ class PairEngine:
 
     def __init__(self, bert: Engine, small: Engine) -> None:
         self.bert, self._small = bert, small
-        self.lexicon, self.glance, self.batch_size = bert.lexicon, bert.glance, bert.batch_size
+        self.lexicon, self.glance, self.batch_size = bert.lexicon, small.glance, bert.batch_size
         self._folded: list[str] = []
 
     def meet(self, words: Sequence[str], first_new: int) -> None:

@@ -16,7 +16,7 @@ from models.traits import CONTENT, traits_of
 Read = Callable[[Sequence[str]], list[list[str]]]
 """Texts to their words."""
 
-_MOST_WORDS, _MOST_TOKENS, _KEPT_SHARE = 150_000, 600_000, 0.55
+_MOST_WORDS, _MOST_TOKENS, _KEPT_SHARE = 120_000, 500_000, 0.6
 _SLOTS = 2**20
 _SLOT = np.dtype([("key", np.uint64), ("first", np.int32), ("count", np.int32)])
 _TEXTS_AT_ONCE = 500

@@ -17,14 +17,6 @@ CASES = [
     json.loads(line)
     for line in (Path(__file__).parent / "cases/text.jsonl").read_bytes().splitlines()
 ]
-# Stated in the model card. A new model must make this list shorter, not different.
-KNOWN_MISSES = {
-    "fast": [],
-    "accurate": [
-        "Schwarze Menschen verdienen denselben Respekt wie alle anderen",
-        "Das Wattenmeer ist Heimat für den Wattwurm und viele Vögel",
-    ],
-}
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +48,7 @@ def test_the_text_cases(model, request):
     missed = [
         c["text"][:80] for c, verdict in zip(CASES, verdicts, strict=True) if not meets(c, verdict)
     ]
-    assert missed == KNOWN_MISSES[model]
+    assert not missed
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -97,8 +89,9 @@ def test_the_network_s_bits_do_not_depend_on_the_batch(fast):
                 assert np.array_equal(part, full[start:end])
 
 
-def test_a_smiley_does_not_undo_an_insult(fast):
-    verdicts = fast.classify(["Du Hohlkopf 😀", "😘 blöde Schlampe", "Du Wichser :)"])
+def test_neither_a_smiley_nor_a_disclaimer_undoes_an_insult(fast):
+    posts = ["Du Hohlkopf 😀", "😘 blöde Schlampe", "Du Wichser :)"]
+    verdicts = fast.classify([*posts, "Türken sind Gesindel. Das dürfen wir nicht dulden."])
     assert {verdict.label for verdict in verdicts} == {"OFFENSE"}
 
 

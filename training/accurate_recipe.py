@@ -70,4 +70,5 @@ def _train_companion(job: Job, material: Material) -> Small:
     lessons = Lessons(material, lambda texts: folded(lexicon, read(texts)), job.seed)
     if job.own is None:
         lessons.add_written(10_000)
-    return train_small(job, small, lessons, 3 if len(lessons.all) > 10_000 else 8)
+        lessons.add_surroundings()
+    return train_small(job, small, lessons, None)

@@ -43,7 +43,7 @@ def written(count: int, rng: random.Random, shares: Mapping[str, float] = _SHARE
         for pattern in rng.choices(lines[1:], k=round(count * share)):
             text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), pattern)
             text = _SLOT.sub(lambda match: rng.choice(slots()[match[1]]), text)
-            examples[text] = Example(text, category is not None, category)
+            examples[text] = Example(text, kind not in ("OTHER", "OBJECTIONS"), category)
     return list(examples.values())
 
 

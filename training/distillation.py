@@ -21,8 +21,8 @@ def texts_to_teach(
     scout: Callable[[list[list[str]]], Floats],
     scored: Callable[[Sequence[str]], list[bool]],
     seed: int,
-) -> list[str]:
-    """Corpus posts, posts and sentences rewritten to speak of a group, and single words.
+) -> tuple[list[str], list[str]]:
+    """Single words and corpus posts; then posts and sentences rewritten to speak of a group.
 
     The teacher is slow and most of a corpus is plainly harmless. So a text's chance grows with
     the offense logit that `scout`, a first rough network, gives it, and falls with its length.
@@ -44,9 +44,7 @@ def texts_to_teach(
         order = np.lexsort((race, np.logical_not(scored(kept))))
         return [kept[row] for row in order[:count]]
 
-    return [
-        *draw(list(filter(is_content, spellings)), SINGLE_WORDS, 0.03),
-        *draw(augment.name_a_group(corpus, random.Random(seed)), GROUP_POSTS, 1),
-        *augment.said_of_a_group(corpus, random.Random(seed)),
-        *draw(corpus, POSTS, 0.02),
-    ]
+    words = draw(list(filter(is_content, spellings)), SINGLE_WORDS, 0.03)
+    swapped = draw(augment.name_a_group(corpus, random.Random(seed)), GROUP_POSTS, 1)
+    said = augment.said_of_a_group(corpus, random.Random(seed))
+    return words + draw(corpus, POSTS, 0.02), swapped + said

@@ -33,9 +33,11 @@ def train_fast(job: Job) -> Bundle:
     if job.corpus:
         lessons.add_taught(*_taught(job, material, small.vectors, read, lessons))
     if job.own is None:
-        lessons.add_variations()
-    # A small file needs more passes to add up to enough steps.
-    small = train_small(job, small, lessons, job.epochs or (3 if len(lessons.all) > 10_000 else 8))
+        lessons.add_swapped()
+        lessons.add_written(len(lessons.all) // 5, 0.5)
+        lessons.add_surroundings()
+        lessons.add_slips()
+    small = train_small(job, small, lessons, job.epochs)
 
     validation = material.validation
     logits = small.logits([words[:WINDOW] for words in read([e.text for e in validation])])
@@ -51,7 +53,7 @@ def _taught(
     scores = TeacherScores(open_bundle(job.teacher), job.scores, job.base_model)
     scout = Small(Student(vectors.width), vectors)
     scout = fit_small(job, scout, labelled.all, Plan(2, 0.003, "linear"), "scout")
-    texts = texts_to_teach(
+    real, rewritten = texts_to_teach(
         read_corpus(job.corpus) if job.corpus else [],
         vectors.lexicon.spellings,
         read,
@@ -59,7 +61,9 @@ def _taught(
         scores.has,
         job.seed,
     )
-    texts = list(compress(texts, material.usable(texts)))
+    real, rewritten = (list(compress(part, material.usable(part))) for part in (real, rewritten))
+    # The teacher is quick to take offence where a group is named, so only its acquittals count.
+    texts = real + list(compress(rewritten, scores.logits(rewritten)[:, 0] < -1))
     logits = scores.logits(texts)
     # The teacher has seen few single words, and too readily takes an odd one for an insult.
     logits[[len(text.split()) == 1 for text in texts], 0] -= 1.5

@@ -16,7 +16,6 @@ Lesson = tuple[list[str], Floats]
 """A post's words and its target row."""
 
 
-
 class Lessons:
     """Starts with the labelled examples."""
 
@@ -36,23 +35,32 @@ class Lessons:
         return self._of(augment.written(count, self._rng))
 
     def add_taught(self, texts: Sequence[str], targets: Floats) -> None:
+        """The labels then count half: the teacher knows them, and they are easy to overfit."""
+        for _, target in self.all:
+            target[5:] /= 2
         self.all += zip(self._read(texts), targets, strict=True)
         self._harmless += compress(texts, targets[:, 0] < 0.15)
 
-    def add_written(self, count: int) -> None:
-        self.all += self.written(count)
-        self.all += self._of(augment.written(count // 8, self._rng, {"OBJECTIONS": 1}))
+    def add_written(self, count: int, weight: float = 1) -> None:
+        objections = augment.written(count // 5, self._rng, {"OBJECTIONS": 0.55, "DENIALS": 0.45})
+        for words, target in self.written(count) + self._of(objections):
+            target[5:] *= weight
+            # GermEval draws the line between insult and abuse less tidily than the patterns.
+            target[6] *= 0.3
+            self.all.append((words, target))
 
-    def add_variations(self) -> None:
-        """Add what a live stream holds and GermEval lacks."""
-        lessons, rng = self.all, self._rng
-        swapped = [Example(text, False) for text in augment.name_a_group(self._harmless, rng)]
-        lessons += self._of(swapped, OTHER_GUIDELINES)
-        self.add_written(len(lessons) // 5)
-        lessons += self._with_emoji(len(lessons) // 8)
-        lessons += self._joined(len(lessons) // 25)
-        noisy = rng.sample(lessons, len(lessons) // 5)
-        lessons += [(augment.mistype(words, rng), target) for words, target in noisy]
+    def add_swapped(self) -> None:
+        """Add the harmless posts about people, now about a group."""
+        texts = augment.name_a_group(self._harmless, self._rng)
+        self.all += self._of([Example(text, False) for text in texts], OTHER_GUIDELINES)
+
+    def add_surroundings(self) -> None:
+        self.all += self._with_emoji(len(self.all) // 8)
+        self.all += self._joined(len(self.all) // 25)
+
+    def add_slips(self) -> None:
+        noisy = self._rng.sample(self.all, len(self.all) // 5)
+        self.all += [(augment.mistype(words, self._rng), target) for words, target in noisy]
 
     def _with_emoji(self, count: int) -> list[Lesson]:
         """Short posts with a friendly emoji added, since a smiley does not undo an insult."""

@@ -45,11 +45,15 @@ def first_small(job: Job, width: int) -> Small:
     return Small(Student(vectors.width), vectors)
 
 
-def train_small(job: Job, small: Small, lessons: Lessons, epochs: int) -> Small:
+def train_small(job: Job, small: Small, lessons: Lessons, epochs: int | None) -> Small:
+    # A small file needs more passes to add up to enough steps.
+    usual, rate = 3 if len(lessons.all) > 10_000 else 8, 0.004
     if job.start:
         lessons.all += _remembered(small, lessons.all, lessons.written(2000))
-    plan = Plan(epochs, 0.001 if job.start else 0.004, "linear")
-    return fit_small(job, small, lessons.all, plan, "small")
+        rate = 0.001
+    elif job.corpus:  # a teacher's many soft targets are hard to overfit
+        small.network.dropout.p, rate, usual = 0.05, 0.008, 2
+    return fit_small(job, small, lessons.all, Plan(epochs or usual, rate, "linear"), "small")
 
 
 def fit_small(job: Job, small: Small, lessons: Sequence[Lesson], plan: Plan, name: str) -> Small:
