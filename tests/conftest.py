@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from models import Classifier
+from models import Classifier, TonfallError
 from tests.support.services import Kafka, Redis, Unavailable, program
 from tests.support.stream import Stream
 
@@ -48,3 +48,12 @@ def browser():
         path = os.environ.get("CHROMIUM") or program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def accurate():
+    with needed():
+        try:
+            return Classifier("accurate")
+        except TonfallError as error:
+            raise Unavailable(error) from error

@@ -9,25 +9,12 @@ import pytest
 
 from models import Classifier
 from models.reader import content_spans
-from tests.conftest import needed
-from tests.support.services import Unavailable
 from tests.support.texts import texts
 
 CASES = [
     json.loads(line)
     for line in (Path(__file__).parent / "cases/text.jsonl").read_bytes().splitlines()
 ]
-
-
-@pytest.fixture(scope="module")
-def accurate():
-    from models import TonfallError
-
-    with needed():
-        try:
-            return Classifier("accurate")
-        except TonfallError as error:
-            raise Unavailable(error) from error
 
 
 def meets(case, verdict):

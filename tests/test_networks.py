@@ -115,9 +115,9 @@ def test_an_interrupted_run_ends_as_a_whole_one(arch, vectors, tmp_path, monkeyp
     assert not (tmp_path / "resumed.work").exists()
 
 
-def test_training_goes_on_from_a_stored_bundle_with_an_lstm(vectors, tmp_path):
+def test_training_goes_on_from_a_stored_bundle_with_an_lstm(tmp_path):
     start = open_bundle(Path(__file__).parent / "stored/bundle-1")
-    tuned = train(replace(job("fast", tmp_path / "tuned", vectors, 2), start=start))
+    tuned = train(replace(job("fast", tmp_path / "tuned", "vectors", 2), start=start))
     assert stored_weights(tuned).keys() == stored_weights(start).keys()
     verdicts = Classifier(tuned.folder).classify(["heute zarg", "der tag blume"])
     assert [verdict.label for verdict in verdicts] == ["OFFENSE", "OTHER"]

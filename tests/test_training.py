@@ -109,3 +109,13 @@ def test_downloads_are_checked_joined_and_come_with_their_terms(tmp_path, capsys
     assert [path.read_bytes() for path in (out / "a").iterdir()] == [joined]
     assert "404" in tonfall("data", "--out", out, "--mirror", mirror).stderr
     server.shutdown()
+
+
+def test_a_platform_tunes_both_halves_of_accurate(own, tmp_path, accurate):
+    own.write_text("\n".join(own.read_text().splitlines()[:21]))
+    done = tonfall("train", "--from", "accurate", "--data", own, "--out", out := tmp_path / "mine")
+    assert done.returncode == 0, done.stderr
+    tuned, posts = Classifier(out), ["Der Lehrer ist ein Gärtner", "Du blöde Schlampe"]
+    assert [verdict.label for verdict in tuned.classify(posts)] == ["OTHER", "OFFENSE"]
+    for file in ("adapter.safetensors", "weights.npz"):
+        assert tuned.bundle.manifest["files"][file] != accurate.bundle.manifest["files"][file]
