@@ -29,7 +29,7 @@ def status(url, **headers):
 
 def test_a_moderator_filters_pauses_and_tries_a_text(stream, browser):
     stream.create_all()
-    stream.produce([MARKUP, "So eine verfickte Scheiße", "Guten Morgen allerseits", b"\xff"])
+    stream.produce([MARKUP, "Das Wetter ist beschissen", "Guten Morgen allerseits", b"\xff"])
     stream.start()
     address = start(stream)
     stream.drain()
@@ -46,7 +46,7 @@ def test_a_moderator_filters_pauses_and_tries_a_text(stream, browser):
     expect(feed.locator("mark").last).to_have_text("Wichser")
     page.get_by_label("Search").fill("")
     page.get_by_label("Category").select_option("PROFANITY")
-    expect(feed).to_have_text(["So eine verfickte Scheiße"])
+    expect(feed).to_have_text(["Das Wetter ist beschissen"])
     page.get_by_label("Category").select_option("")
     expect(feed).to_have_count(2)
 
