@@ -120,7 +120,7 @@ class Classifier:
 
 
 _EMPTY = Verdict(german=True)
-_verdict = partial(tuple.__new__, Verdict)  # a third of the cost of calling `Verdict`
+_verdict = partial(tuple.__new__, Verdict)  # skips the Python-level constructor
 
 
 def _lists(rows: Mask, *columns: NDArray[Any]) -> list[list[Any]]:

@@ -106,15 +106,11 @@ def extra_sets(data: Path) -> dict[str, list[Example]]:
     if path := locate(data, "hasoc2020-train.csv"):
         rows = csv_rows(path)
         sets["hasoc"] = [Example(html.unescape(row["text"]), row["task1"] == "HOF") for row in rows]
-    if examples := gahd(data, "train", "test"):
-        sets["gahd"] = examples
+    if path := locate(data, "gahd.csv"):
+        # Its `dev` split stays unseen, to compare candidates on talk of groups.
+        rows = (row for row in csv_rows(path) if row["split"] in ("train", "test"))
+        sets["gahd"] = [Example(row["text"], row["label"] == "1") for row in rows]
     return sets
-
-
-def gahd(data: Path, *splits: str) -> list[Example]:
-    """GAHD's `dev` split is never trained on: it shows how a candidate does on talk of groups."""
-    rows = csv_rows(path) if (path := locate(data, "gahd.csv")) else ()
-    return [Example(row["text"], row["label"] == "1") for row in rows if row["split"] in splits]
 
 
 def read_corpus(path: Path) -> list[str]:
