@@ -7,6 +7,7 @@ import pytest
 import trustme
 
 from tests.support.services import PASSWORD, USER, free_port, wait_until
+from tests.support.slow_link import slow_link
 from tests.support.stream import ids, posts, tonfall
 
 
@@ -175,6 +176,13 @@ def test_a_wrong_password_or_certificate_gives_one_line(stream, command, fault):
     done = stream.run(command, http_port=0, **secured(stream, **changes))
     [line] = done.stderr.splitlines()
     assert (done.returncode, cause in line, "wrong-secret" in line) == (1, True, False), line
+
+
+def test_a_refused_login_is_named_when_the_broker_hangs_up_with_it(stream):
+    with slow_link(int(stream.kafka.secure_address.split(":")[1])) as address:
+        done = stream.run("tail", **secured(stream, broker=address, sasl_password="wrong-secret"))
+    [line] = done.stderr.splitlines()
+    assert "refused the login" in line
 
 
 def test_an_unreachable_broker_gives_one_line():

@@ -1,6 +1,6 @@
 """One set of connection settings for every Kafka client, and one line for each way it fails."""
 
-import logging
+import asyncio
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from typing import Any
 
 import aiokafka.errors
 import kafka.errors
+from aiokafka.conn import collect_hosts, create_conn
 
 from models import TonfallError
 from worker.logs import logger
@@ -55,31 +56,32 @@ def _tls(settings: Settings) -> ssl.SSLContext:
     return context
 
 
-class _ConnectFailures(logging.Handler):
-    """kafka-python raises a bare timeout when it cannot connect, and only logs the reason."""
-
-    reasons: frozenset[str] = frozenset()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        for argument in record.args or ():
-            if isinstance(argument, Exception) and len(self.reasons) < 20:
-                self.reasons |= {repr(argument)}
-
-
 @contextmanager
 def explained(settings: Settings) -> Iterator[None]:
     """Turn a Kafka client's error into a line that says what to do."""
-    log, failures = logging.getLogger("kafka.net"), _ConnectFailures()
-    log.setLevel(logging.WARNING)
-    log.propagate = False
-    log.addHandler(failures)
     try:
         yield
     except (kafka.errors.KafkaError, aiokafka.errors.KafkaError, ssl.SSLError) as error:
-        reason = failures.reasons if isinstance(error, kafka.errors.KafkaTimeoutError) else ""
-        raise TonfallError(_explain(type(error).__name__, f"{error} {reason}", settings)) from None
-    finally:
-        log.removeHandler(failures)
+        timed_out = isinstance(error, kafka.errors.KafkaTimeoutError)
+        cause = (timed_out and asyncio.run(_refusal(settings))) or error
+        raise TonfallError(_explain(type(cause).__name__, str(cause), settings)) from None
+
+
+async def _refusal(settings: Settings) -> BaseException | None:
+    """Why a broker turns this client away, if one does.
+
+    kafka-python raises a bare timeout for every cause. Even its log may lack the cause: it drops
+    an answer that arrives together with the end of the connection, as a refused login often does.
+    """
+    options = client_options(settings) | {"request_timeout_ms": CONNECT_TIMEOUT_MS}
+
+    async def connect(host: str, port: int) -> None:
+        (await create_conn(host, port, **options)).close()
+
+    attempts = [connect(*place[:2]) for place in collect_hosts(options.pop("bootstrap_servers"))]
+    refusals = (ssl.SSLCertVerificationError, aiokafka.errors.BrokerResponseError)
+    results = await asyncio.gather(*attempts, return_exceptions=True)
+    return next((result for result in results if isinstance(result, refusals)), None)
 
 
 def _explain(name: str, detail: str, settings: Settings) -> str:
