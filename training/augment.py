@@ -42,9 +42,23 @@ def written(count: int, rng: random.Random, shares: Mapping[str, float] = _SHARE
         category = kind if kind in CATEGORIES else None
         for pattern in rng.choices(lines[1:], k=round(count * share)):
             text = _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), pattern)
-            text = _SLOT.sub(lambda match: rng.choice(slots()[match[1]]), text)
+            text = _filled(text, rng)
             examples[text] = Example(text, kind not in ("OTHER", "OBJECTIONS"), category)
     return list(examples.values())
+
+
+def composed(rng: random.Random) -> list[Example]:
+    """Every post that was written for the project, about a group drawn afresh."""
+    lines = (PHRASES / "posts.tsv").read_text(encoding="utf-8").splitlines()
+    examples = []
+    for label, text in (line.split("\t") for line in lines[1:]):
+        category = None if label == "OTHER" else label
+        examples.append(Example(_filled(text, rng), bool(category), category))
+    return examples
+
+
+def _filled(text: str, rng: random.Random) -> str:
+    return _SLOT.sub(lambda match: rng.choice(slots()[match[1]]), text)
 
 
 def name_a_group(texts: Sequence[str], rng: random.Random) -> list[str]:

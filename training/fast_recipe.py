@@ -3,7 +3,6 @@
 from itertools import compress
 
 from models import TonfallError
-from models.arrays import Floats
 from models.bundle import Bundle, open_bundle
 from models.reader import Read, Reader
 from models.vectors import Vectors
@@ -18,7 +17,7 @@ from training.loop import Plan
 from training.material import Material, gather
 from training.small_recipe import Small, first_small, fit_small, train_small
 from training.student import Student
-from training.targets import from_teacher
+from training.targets import Taught, from_teacher
 from training.teacher_scores import TeacherScores
 from training.word_vectors import learn_vectors
 
@@ -31,10 +30,11 @@ def train_fast(job: Job) -> Bundle:
     read = Reader(small.vectors.lexicon, "plain").words_of
     lessons = Lessons(material, read, job.seed)
     if job.corpus:
-        lessons.add_taught(*_taught(job, material, small.vectors, read, lessons))
+        lessons.add_taught(_taught(job, material, small.vectors, read, lessons))
     if job.own is None:
+        lessons.add_words()
         lessons.add_swapped()
-        lessons.add_written(len(lessons.all) // 5, 0.5)
+        lessons.add_written(len(lessons.all) // 8, 4, 0.5)
         lessons.add_surroundings()
         lessons.add_slips()
     small = train_small(job, small, lessons, job.epochs)
@@ -48,26 +48,21 @@ def train_fast(job: Job) -> Bundle:
 
 def _taught(
     job: Job, material: Material, vectors: Vectors, read: Read, labelled: Lessons
-) -> tuple[list[str], Floats]:
-    """Corpus texts, and the teacher's scores as their targets."""
+) -> list[Taught]:
+    """Texts with the teacher's scores as their targets."""
     scores = TeacherScores(open_bundle(job.teacher), job.scores, job.base_model)
     scout = Small(Student(vectors.width), vectors)
-    scout = fit_small(job, scout, labelled.all, Plan(2, 0.003, "linear"), "scout")
-    real, rewritten = texts_to_teach(
+    scout = fit_small(job, scout, labelled.all, Plan(1, 0.005, "linear"), "scout")
+    texts = texts_to_teach(
         read_corpus(job.corpus) if job.corpus else [],
-        vectors.lexicon.spellings,
+        [text for text, *_ in [*material.train, *material.graded]],
         read,
         lambda posts: scout.logits(posts)[:, 0],
         scores.has,
         job.seed,
     )
-    real, rewritten = (list(compress(part, material.usable(part))) for part in (real, rewritten))
-    # The teacher is quick to take offence where a group is named, so only its acquittals count.
-    texts = real + list(compress(rewritten, scores.logits(rewritten)[:, 0] < -1))
-    logits = scores.logits(texts)
-    # The teacher has seen few single words, and too readily takes an odd one for an insult.
-    logits[[len(text.split()) == 1 for text in texts], 0] -= 1.5
-    return texts, from_teacher(logits)
+    texts = list(compress(texts, material.usable(texts)))
+    return list(zip(texts, from_teacher(scores.logits(texts)), strict=True))
 
 
 def train_vectors(job: Job) -> Bundle:

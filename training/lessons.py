@@ -4,55 +4,63 @@ import random
 from collections.abc import Sequence
 from itertools import compress
 
+import numpy as np
+
 from models.arrays import Floats
 from models.reader import Read
 from models.windows import WINDOW
 from training import augment
 from training.datasets import Example
+from training.graded import graded_words
 from training.material import OTHER_GUIDELINES, Material
-from training.targets import from_labels
+from training.targets import Taught, taught
 
 Lesson = tuple[list[str], Floats]
 """A post's words and its target row."""
 
 
 class Lessons:
-    """Starts with the labelled examples."""
+    """Starts with the labelled examples and the graded posts."""
 
     def __init__(self, material: Material, read: Read, seed: int) -> None:
         self._usable, self._read, self._rng = material.usable, read, random.Random(seed)
         # GAHD is written to fool models, and one this small learns the wrong cues from it.
         others = [e for name, found in material.extra.items() if name != "gahd" for e in found]
-        self.all = self._of(material.train) + self._of(others, OTHER_GUIDELINES)
-        self._harmless = [e.text for e in [*material.train, *others] if e.offensive is False]
+        self._real = [*taught(material.train), *taught(others, OTHER_GUIDELINES), *material.graded]
+        self.all = self._of(self._real)
 
-    def _of(self, examples: Sequence[Example], weight: float = 1) -> list[Lesson]:
-        kept = list(compress(examples, self._usable([example.text for example in examples])))
-        posts = [words[:WINDOW] for words in self._read([example.text for example in kept])]
-        return list(zip(posts, from_labels(kept, weight), strict=True))
+    def _of(self, rows: Sequence[Taught], weight: float = 1) -> list[Lesson]:
+        kept = list(compress(rows, self._usable([text for text, _ in rows])))
+        scale = np.array([1] * 5 + [weight] * 3, np.float32)
+        posts = self._read([text for text, _ in kept])
+        return [(words[:WINDOW], row[1] * scale) for words, row in zip(posts, kept, strict=True)]
 
     def written(self, count: int) -> list[Lesson]:
-        return self._of(augment.written(count, self._rng))
+        return self._of(taught(augment.written(count, self._rng)))
 
-    def add_taught(self, texts: Sequence[str], targets: Floats) -> None:
-        """The labels then count half: the teacher knows them, and they are easy to overfit."""
-        for _, target in self.all:
-            target[5:] /= 2
-        self.all += zip(self._read(texts), targets, strict=True)
-        self._harmless += compress(texts, targets[:, 0] < 0.15)
+    def add_taught(self, rows: Sequence[Taught]) -> None:
+        self.all += self._of(rows)
+        self._real += rows
 
-    def add_written(self, count: int, weight: float = 1) -> None:
-        objections = augment.written(count // 5, self._rng, {"OBJECTIONS": 0.55, "DENIALS": 0.45})
-        for words, target in self.written(count) + self._of(objections):
-            target[5:] *= weight
-            # GermEval draws the line between insult and abuse less tidily than the patterns.
+    def add_words(self) -> None:
+        self.all += self._of(graded_words())
+
+    def add_written(self, patterns: int, rounds: int, weight: float = 1) -> None:
+        """Add sentences from the patterns, and each written post about `rounds` groups."""
+        rng = self._rng
+        examples = augment.written(patterns, rng)
+        examples += augment.written(patterns // 5, rng, {"OBJECTIONS": 0.55, "DENIALS": 0.45})
+        examples += dict.fromkeys(e for _ in range(rounds) for e in augment.composed(rng))
+        for words, target in self._of(taught(examples), weight):
+            # GermEval draws the line between insult and abuse less tidily than these do.
             target[6] *= 0.3
             self.all.append((words, target))
 
     def add_swapped(self) -> None:
         """Add the harmless posts about people, now about a group."""
-        texts = augment.name_a_group(self._harmless, self._rng)
-        self.all += self._of([Example(text, False) for text in texts], OTHER_GUIDELINES)
+        harmless = [text for text, target in self._real if target[5] and target[0] < 0.1]
+        texts = augment.name_a_group(harmless, self._rng)
+        self.all += self._of(taught([Example(text, False) for text in texts]), OTHER_GUIDELINES)
 
     def add_surroundings(self) -> None:
         self.all += self._with_emoji(len(self.all) // 8)

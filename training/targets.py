@@ -15,6 +15,9 @@ from models import CATEGORIES
 from models.arrays import Floats
 from training.datasets import Example
 
+Taught = tuple[str, Floats]
+"""A text and its target row."""
+
 
 def from_labels(examples: Sequence[Example], weight: float = 1.0) -> Floats:
     rows = [
@@ -27,6 +30,11 @@ def from_labels(examples: Sequence[Example], weight: float = 1.0) -> Floats:
         for example in examples
     ]
     return np.array(rows, np.float32).reshape(-1, 8)
+
+
+def taught(examples: Sequence[Example], weight: float = 1.0) -> list[Taught]:
+    texts = [example.text for example in examples]
+    return list(zip(texts, from_labels(examples, weight), strict=True))
 
 
 def from_teacher(logits: Floats, temperature: float = 1.5) -> Floats:

@@ -16,10 +16,11 @@ from models.reader import Read
 from models.windows import WINDOW
 from training import augment
 from training.datasets import Example
+from training.graded import graded_words
 from training.loop import Plan, fit
-from training.material import OTHER_GUIDELINES
+from training.material import OTHER_GUIDELINES, Material
 from training.progress import progress
-from training.targets import cascade_loss, from_labels
+from training.targets import Taught, cascade_loss, taught
 
 BASE, REVISION = "deepset/gbert-base", "d50cb1df9660ff2de1af8a5362d322b3d5a1a28a"
 
@@ -27,29 +28,34 @@ _Batch = tuple[list[list[int]], Floats]
 _POSTS_A_STEP = 32
 
 
-def teacher_epoch(
-    train: Sequence[Example], extra: dict[str, list[Example]], rng: random.Random
-) -> list[tuple[Example, float]]:
-    """Weighted examples for one pass: all of GermEval, and a fresh sample of everything else."""
-    implicit = {e.text: e.implicit for e in train if e.implicit is not None}
-    whole = [e._replace(implicit=implicit.get(e.text)) for e in train if e.offensive is not None]
+def teacher_epoch(material: Material, epoch: int, rng: random.Random) -> list[Taught]:
+    """One pass: GermEval, half of the graded posts, and a fresh sample of everything else."""
+    implicit = {e.text: e.implicit for e in material.train if e.implicit is not None}
+    whole = [
+        e._replace(implicit=implicit.get(e.text)) for e in material.train if e.offensive is not None
+    ]
     rare = [e for e in whole if e.implicit or e.category == "PROFANITY"]
-    tweets = [*whole, *extra.get("upinf", []), *extra.get("hasoc", [])]
-    harmless = augment.name_a_group([e.text for e in tweets if not e.offensive], rng)
+    half = len(material.graded) // 2
+    graded = material.graded[half:] if epoch % 2 else material.graded[:half]
+    # The longest cost the most, and GermEval has enough long posts.
+    graded = sorted(graded, key=lambda row: len(row[0]))[: half * 88 // 100]
+    harmless = augment.name_a_group([e.text for e in whole if not e.offensive], rng)
     others = [Example(text, False) for text in rng.sample(harmless, len(harmless) // 2)]
-    words = sorted({word for e in whole if not e.offensive for word in e.text.split()})
-    others += [Example(word, False) for word in rng.sample(words, len(words) // 60)]
-    for name, examples in extra.items():
-        others += rng.sample(examples, len(examples) * (55 if name == "gahd" else 25) // 100)
+    for name, examples in material.extra.items():
+        others += rng.sample(examples, len(examples) * (55 if name == "gahd" else 10) // 100)
+    written = augment.composed(rng) + augment.written(len(whole) // 5, rng)
+    words = graded_words()
     return [
-        *((example, 1.0) for example in [*whole, *rare, *augment.written(len(whole) // 2, rng)]),
-        *((example, OTHER_GUIDELINES) for example in others),
+        *taught([*whole, *rare, *written]),
+        *taught(others, OTHER_GUIDELINES),
+        *graded,
+        *rng.sample(words, min(len(words), len(whole) // 3)),
     ]
 
 
 def train_adapter(
     model: AdaptedBert,
-    examples: Callable[[random.Random], list[tuple[Example, float]]],
+    examples: Callable[[int, random.Random], list[Taught]],
     read: Read,
     epochs: int,
     seed: int,
@@ -59,10 +65,10 @@ def train_adapter(
 
     def batches(epoch: int) -> list[_Batch]:
         rng = random.Random(seed * 1000 + epoch)
-        rows = examples(rng)
+        rows = examples(epoch, rng)
         rng.shuffle(rows)
-        pieces = [model.pieces(words[:WINDOW])[0] for words in read([e.text for e, _ in rows])]
-        targets = np.concatenate([from_labels([example], weight) for example, weight in rows])
+        pieces = [model.pieces(words[:WINDOW])[0] for words in read([text for text, _ in rows])]
+        targets = np.stack([target for _, target in rows])
         targets[:, 7] *= 2  # the implicit stage has the fewest labels
         starts = range(0, len(rows), _POSTS_A_STEP)
         return [

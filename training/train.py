@@ -38,8 +38,8 @@ def _check(job: Job) -> None:
         raise TonfallError(
             "A bundle keeps its own word vectors: give --from or --vectors, not both."
         )
-    if job.corpus and job.arch not in ("fast", "vectors"):
-        raise TonfallError("Only fast and vectors learn from a corpus: leave --corpus out.")
+    if job.corpus and job.arch in NETWORKS:
+        raise TonfallError("The papers' networks learn from no corpus: leave --corpus out.")
     if job.own is not None:
         if len({example.text for example in job.own}) < FEWEST_EXAMPLES:
             raise TonfallError(f"{job.data} needs at least {FEWEST_EXAMPLES} different posts.")
