@@ -56,7 +56,7 @@ bundles: build/fast
 build/vectors: | develop
 	$(TRAIN) --arch vectors --corpus $(POSTS) --out $@
 build/accurate: | build/vectors
-	$(TRAIN) --arch accurate --vectors build/vectors --out $@
+	$(TRAIN) --arch accurate --vectors build/vectors --corpus $(POSTS) --out $@
 build/fast: | build/accurate
 	$(TRAIN) --arch fast --vectors build/vectors --teacher build/accurate --corpus $(POSTS) --out $@
 

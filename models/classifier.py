@@ -20,7 +20,7 @@ from models.errors import TonfallError, needs_extra
 from models.highlights import heaviest
 from models.language import are_german
 from models.onnx_engine import OnnxEngine
-from models.pair_engine import PairEngine
+from models.pair_engine import PairEngine, bert_share
 from models.reader import Reader, Reading
 from models.traits import JUDGED, count
 from models.verdict import CATEGORIES, Verdict
@@ -139,7 +139,7 @@ def _engine(bundle: Bundle, cache: SharedCache, base_model: str | None) -> Engin
     if kind == "bert":
         return bert
     # Redis would save the small network nothing.
-    return PairEngine(bert, OnnxEngine(bundle, SharedCache(bundle.hash, None)))
+    return PairEngine(bert, OnnxEngine(bundle, SharedCache(bundle.hash, None)), bert_share(bundle))
 
 
 def _parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:

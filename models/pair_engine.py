@@ -2,15 +2,26 @@
 
 from collections.abc import Sequence
 
-from models.arrays import Ints
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.bundle import Bundle
 from models.engine import Answers, Engine
 
 
-class PairEngine:
-    """Averages the two networks' logits. The highlights are BERT's."""
+def bert_share(bundle: Bundle) -> float:
+    return float(bundle.manifest.get("bert_share", 0.5))
 
-    def __init__(self, bert: Engine, small: Engine) -> None:
-        self.bert, self._small = bert, small
+
+def blend(bert: Floats, small: Floats, share: float) -> Floats:
+    return np.float32(share) * bert + np.float32(1 - share) * small
+
+
+class PairEngine:
+    """Blends the two networks' logits. The highlights are BERT's."""
+
+    def __init__(self, bert: Engine, small: Engine, share: float) -> None:
+        self.bert, self._small, self._share = bert, small, share
         self.lexicon, self.glance, self.batch_size = bert.lexicon, small.glance, bert.batch_size
         self._folded: list[str] = []
 
@@ -22,7 +33,7 @@ class PairEngine:
     def judge(self, numbers: Ints, starts: Ints, lengths: Ints) -> Answers:
         one, other = (part.judge(numbers, starts, lengths) for part in (self.bert, self._small))
         return Answers(
-            (one.logits + other.logits) / 2,
+            blend(one.logits, other.logits, self._share),
             one.weights,
-            lambda wanted: (one.details(wanted) + other.details(wanted)) / 2,
+            lambda wanted: blend(one.details(wanted), other.details(wanted), self._share),
         )

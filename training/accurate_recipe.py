@@ -9,6 +9,7 @@ from typing import Any
 from models.bert import AdaptedBert
 from models.bert_engine import load_bert
 from models.bundle import Bundle, write_bundle
+from models.pair_engine import bert_share
 from models.reader import Reader
 from models.vectors import load_lexicon, save_lexicon
 from training.calibration import calibrate
@@ -22,6 +23,7 @@ from training.teacher import BASE, REVISION, teacher_epoch, teacher_logits, trai
 
 _WIDTH = 32
 """Of the small network's word vectors, which are most of the bundle's size."""
+_BERT_SHARE = 0.7
 
 
 def train_accurate(job: Job) -> Bundle:
@@ -45,20 +47,22 @@ def train_accurate(job: Job) -> Bundle:
         small = _train_companion(job, small, material)
         lexicon = small.vectors.lexicon
 
+    share = bert_share(job.start) if job.start else _BERT_SHARE
+
     def fill(folder: Path) -> dict[str, Any]:
         model.save_adapter(folder)
         save_lexicon(lexicon, folder)
         model.load_adapter(folder)  # calibrate the weights as they were rounded for the file
         model.merge()
         posts = Reader(lexicon, "cased").words_of([e.text for e in material.validation])
-        logits = paired(teacher_logits(model, posts, "validation"), small, posts)
+        logits = paired(teacher_logits(model, posts, "validation"), small, posts, share)
         first = job.first_decision(material.train)
         return {
             "kind": "pair" if small else "bert",
             **job.facts("cased"),
             "base": {"name": BASE, "revision": REVISION},
             "decision": asdict(calibrate(logits, material.validation, first, material.share)),
-            **(write_network(*small, folder) if small else {}),
+            **(write_network(*small, folder) | {"bert_share": share} if small else {}),
         }
 
     return write_bundle(job.out, fill)

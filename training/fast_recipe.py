@@ -17,12 +17,12 @@ from training.loop import Plan
 from training.material import Material, gather
 from training.small_recipe import Small, first_small, fit_small, train_small
 from training.student import Student
-from training.targets import Taught, from_teacher
+from training.targets import Taught, from_teacher, taught
 from training.teacher_scores import TeacherScores
 from training.word_vectors import learn_vectors
 
-_WIDTH = 64
-"""Wider word vectors cost this network time and memory, and gain it nothing."""
+_WIDTH = 96
+"""Of the word vectors. All 128 axes would take a worker close to 300 MB."""
 
 
 def train_fast(job: Job) -> Bundle:
@@ -31,10 +31,11 @@ def train_fast(job: Job) -> Bundle:
     lessons = Lessons(material, read, job.seed)
     if job.corpus:
         lessons.add_taught(_taught(job, material, small.vectors, read, lessons))
+        lessons.add_taught(taught(material.train))  # again, lest the corpus drown them out
     if job.own is None:
         lessons.add_words()
         lessons.add_swapped()
-        lessons.add_written(len(lessons.all) // 8, 4, 0.5)
+        lessons.add_written(len(lessons.all) // 16, 5)
         lessons.add_surroundings()
         lessons.add_slips()
     small = train_small(job, small, lessons, job.epochs)
@@ -55,7 +56,7 @@ def _taught(
     scout = fit_small(job, scout, labelled.all, Plan(1, 0.005, "linear"), "scout")
     texts = texts_to_teach(
         read_corpus(job.corpus) if job.corpus else [],
-        [text for text, *_ in [*material.train, *material.graded]],
+        [example.text for example in material.train] + [text for text, _ in material.graded],
         read,
         lambda posts: scout.logits(posts)[:, 0],
         scores.has,

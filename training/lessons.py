@@ -4,8 +4,6 @@ import random
 from collections.abc import Sequence
 from itertools import compress
 
-import numpy as np
-
 from models.arrays import Floats
 from models.reader import Read
 from models.windows import WINDOW
@@ -29,11 +27,10 @@ class Lessons:
         self._real = [*taught(material.train), *taught(others, OTHER_GUIDELINES), *material.graded]
         self.all = self._of(self._real)
 
-    def _of(self, rows: Sequence[Taught], weight: float = 1) -> list[Lesson]:
+    def _of(self, rows: Sequence[Taught]) -> list[Lesson]:
         kept = list(compress(rows, self._usable([text for text, _ in rows])))
-        scale = np.array([1] * 5 + [weight] * 3, np.float32)
         posts = self._read([text for text, _ in kept])
-        return [(words[:WINDOW], row[1] * scale) for words, row in zip(posts, kept, strict=True)]
+        return [(words[:WINDOW], row[1]) for words, row in zip(posts, kept, strict=True)]
 
     def written(self, count: int) -> list[Lesson]:
         return self._of(taught(augment.written(count, self._rng)))
@@ -45,13 +42,13 @@ class Lessons:
     def add_words(self) -> None:
         self.all += self._of(graded_words())
 
-    def add_written(self, patterns: int, rounds: int, weight: float = 1) -> None:
+    def add_written(self, patterns: int, rounds: int) -> None:
         """Add sentences from the patterns, and each written post about `rounds` groups."""
         rng = self._rng
         examples = augment.written(patterns, rng)
         examples += augment.written(patterns // 5, rng, {"OBJECTIONS": 0.55, "DENIALS": 0.45})
         examples += dict.fromkeys(e for _ in range(rounds) for e in augment.composed(rng))
-        for words, target in self._of(taught(examples), weight):
+        for words, target in self._of(taught(examples)):
             # GermEval draws the line between insult and abuse less tidily than these do.
             target[6] *= 0.3
             self.all.append((words, target))
@@ -60,7 +57,7 @@ class Lessons:
         """Add the harmless posts about people, now about a group."""
         harmless = [text for text, target in self._real if target[5] and target[0] < 0.1]
         texts = augment.name_a_group(harmless, self._rng)
-        self.all += self._of(taught([Example(text, False) for text in texts]), OTHER_GUIDELINES)
+        self.all += self._of(taught([Example(text, False) for text in texts], OTHER_GUIDELINES))
 
     def add_surroundings(self) -> None:
         self.all += self._with_emoji(len(self.all) // 8)

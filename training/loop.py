@@ -26,6 +26,8 @@ class Plan:
     schedule: Schedule = "constant"
     patience: int = 4
     """Epochs without a better validation loss after which training ends."""
+    sparse_factor: float = 3
+    """How much faster an embedding table learns, whose rows each get few steps."""
 
 
 def by_length(lengths: Sequence[int], size: int, rng: random.Random) -> list[list[int]]:
@@ -49,7 +51,7 @@ def fit(
 
     With `validation` batches, the model ends at the epoch with the lowest loss on them.
     """
-    optimizers = _optimizers(model, plan.learning_rate)
+    optimizers = _optimizers(model, plan)
     state: dict[str, Any] = {"epoch": 0, "step": 0, "scale": 1.0, "stale": 0, "lowest": 1e9}
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location="cpu")
@@ -97,12 +99,13 @@ def fit(
     model.eval()
 
 
-def _optimizers(model: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
+def _optimizers(model: nn.Module, plan: Plan) -> list[torch.optim.Optimizer]:
+    rate = plan.learning_rate
     sparse = [m.weight for m in model.modules() if isinstance(m, nn.Embedding) and m.sparse]
     dense = [p for p in model.parameters() if p.requires_grad and not any(p is s for s in sparse)]
     optimizers: list[torch.optim.Optimizer] = [torch.optim.Adam(dense, rate, fused=True)]
     if sparse:
-        optimizers.append(torch.optim.SparseAdam(sparse, 3 * rate))
+        optimizers.append(torch.optim.SparseAdam(sparse, plan.sparse_factor * rate))
     return optimizers
 
 

@@ -1,6 +1,7 @@
 """Trains the small network, which is all of `fast` and one half of `accurate`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from models import TonfallError
 from models.arrays import Floats
 from models.bundle import Bundle
 from models.lexicon import Lexicon
+from models.pair_engine import blend
 from models.vectors import Vectors
 from models.windows import WINDOW
 from training.export import stored_weights
@@ -47,13 +49,14 @@ def first_small(job: Job, width: int) -> Small:
 
 def train_small(job: Job, small: Small, lessons: Lessons, epochs: int | None) -> Small:
     # A small file needs more passes to add up to enough steps.
-    usual, rate = 3 if len(lessons.all) > 10_000 else 8, 0.004
+    plan = Plan(epochs or (3 if len(lessons.all) > 10_000 else 8), 0.004, "linear")
     if job.start:
         lessons.all += _remembered(small, lessons.all, lessons.written(2000))
-        rate = 0.001
-    elif job.corpus:  # a teacher's many soft targets are hard to overfit
-        small.network.dropout.p, rate, usual = 0.05, 0.008, 2
-    return fit_small(job, small, lessons.all, Plan(epochs or usual, rate, "linear"), "small")
+        plan = replace(plan, learning_rate=0.001)
+    elif job.corpus:  # many soft targets are hard to overfit
+        small.network.dropout.p = 0.15
+        plan = Plan(epochs or 2, 0.006, "linear", sparse_factor=1.5)
+    return fit_small(job, small, lessons.all, plan, "small")
 
 
 def fit_small(job: Job, small: Small, lessons: Sequence[Lesson], plan: Plan, name: str) -> Small:
@@ -79,8 +82,8 @@ def folded(lexicon: Lexicon, posts: Posts) -> list[list[str]]:
     return [[*map(read, words[:WINDOW])] for words in posts]
 
 
-def paired(bert_logits: Floats, small: Small | None, posts: Posts) -> Floats:
+def paired(bert_logits: Floats, small: Small | None, posts: Posts, share: float) -> Floats:
     """The logits that `accurate` serves. A bundle may hold BERT alone."""
     if small is None:
         return bert_logits
-    return (bert_logits + small.logits(folded(small.vectors.lexicon, posts))) / 2
+    return blend(bert_logits, small.logits(folded(small.vectors.lexicon, posts)), share)

@@ -37,7 +37,7 @@ def taught(examples: Sequence[Example], weight: float = 1.0) -> list[Taught]:
     return list(zip(texts, from_labels(examples, weight), strict=True))
 
 
-def from_teacher(logits: Floats, temperature: float = 1.5) -> Floats:
+def from_teacher(logits: Floats, temperature: float = 1.4) -> Floats:
     """The later stages count as much as the teacher thinks the post offensive.
 
     The implicit stage counts double: it has the fewest labels to learn from.

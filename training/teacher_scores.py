@@ -10,6 +10,7 @@ import numpy as np
 from models.arrays import Floats
 from models.bundle import Bundle
 from models.errors import TonfallError, needs_extra
+from models.pair_engine import bert_share
 from models.reader import Reader
 from models.vectors import load_lexicon
 from training.progress import report
@@ -45,7 +46,7 @@ class TeacherScores:
         rule = self._teacher.manifest["decision"]
         small = stored_small(self._teacher) if "vectors" in self._teacher.manifest else None
         raw = np.array([self._known[key] for key in keys], np.float32).reshape(-1, 5)
-        raw = paired(raw, small, [key.split(" ") for key in keys])
+        raw = paired(raw, small, [key.split(" ") for key in keys], bert_share(self._teacher))
         # The categories' shift is a decision rule; the student will choose its own.
         shift = np.multiply(rule["shift"], [1, 0, 0, 0, 1])
         return np.asarray(raw * rule["scale"] + shift, np.float32)
