@@ -77,4 +77,4 @@ def _train_companion(job: Job, small: Small, material: Material) -> Small:
         lessons.add_words()
         lessons.add_written(10_000, 3)
         lessons.add_surroundings()
-    return train_small(job, small, lessons, None)
+    return train_small(job, small, lessons, 2 if job.corpus else None)
