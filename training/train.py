@@ -41,6 +41,8 @@ def _check(job: Job) -> None:
     if job.corpus and job.arch in NETWORKS:
         raise TonfallError("The papers' networks learn from no corpus: leave --corpus out.")
     if job.own is not None:
+        if job.corpus and job.arch == "accurate":
+            raise TonfallError("On your own labels, accurate uses no corpus: leave --corpus out.")
         if len({example.text for example in job.own}) < FEWEST_EXAMPLES:
             raise TonfallError(f"{job.data} needs at least {FEWEST_EXAMPLES} different posts.")
         if len({example.offensive for example in job.own}) < 2:
