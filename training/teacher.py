@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from models.arrays import Floats
 from models.bert import AdaptedBert
-from models.device import best_device
+from models.device import best_device, fast_products
 from models.reader import Read
 from models.windows import WINDOW
 from training import augment
@@ -76,9 +76,12 @@ def train_adapter(
         ]
 
     def loss(batch: _Batch) -> Tensor:
-        embeddings, _, attended = model(batch[0])
+        with fast_products():
+            embeddings, _, attended = model(batch[0])
         targets = torch.from_numpy(batch[1]).to(embeddings.device)
-        alone = functional.binary_cross_entropy_with_logits(attended, targets[:, 0], targets[:, 5])
+        alone = functional.binary_cross_entropy_with_logits(
+            attended.float(), targets[:, 0], targets[:, 5]
+        )
         return cascade_loss(model.head(embeddings), targets) + 0.5 * alone
 
     # At 0.0005 the top layers can collapse, and give every post the same states.
@@ -90,8 +93,8 @@ def teacher_logits(model: AdaptedBert, posts: Sequence[list[str]], title: str) -
     pieces = [model.pieces(words[:WINDOW])[0] for words in posts]
     logits = np.zeros((len(posts), 5), np.float32)
     model.to(best_device()).eval()
-    with torch.inference_mode():
+    with torch.inference_mode(), fast_products():
         for at in progress(range(0, len(posts), _POSTS_A_STEP), title):
             batch = slice(at, at + _POSTS_A_STEP)
-            logits[batch] = model.head(model(pieces[batch])[0]).cpu().numpy()
+            logits[batch] = model.head(model(pieces[batch])[0]).float().cpu().numpy()
     return logits
