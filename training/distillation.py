@@ -11,7 +11,7 @@ from models.reader import Read
 from models.windows import WINDOW
 from training import augment
 
-POSTS, CLAUSES = 30_000, 40_000
+POSTS, CLAUSES = 80_000, 40_000
 
 _CLAUSE_END = re.compile(r"[.,:;!?\n]\s+")
 

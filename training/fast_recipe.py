@@ -22,7 +22,7 @@ from training.teacher_scores import TeacherScores
 from training.word_vectors import learn_vectors
 
 _WIDTH = 96
-"""Of the word vectors. All 128 axes would take a worker close to 300 MB."""
+"""Of the word vectors. Every 32 axes add 5 MB to the bundle and to a worker."""
 
 
 def train_fast(job: Job) -> Bundle:
@@ -35,7 +35,7 @@ def train_fast(job: Job) -> Bundle:
     if job.own is None:
         lessons.add_words()
         lessons.add_swapped()
-        lessons.add_written(len(lessons.all) // 16, 5)
+        lessons.add_written(len(lessons.all) // 16, 4)
         lessons.add_surroundings()
         lessons.add_slips()
     small = train_small(job, small, lessons, job.epochs)
@@ -63,7 +63,10 @@ def _taught(
         job.seed,
     )
     texts = list(compress(texts, material.usable(texts)))
-    return list(zip(texts, from_teacher(scores.logits(texts)), strict=True))
+    targets = from_teacher(scores.logits(texts))
+    # Few posts are implicitly offensive, but irony and loaded questions show in harmless ones too.
+    targets[:, 7] += 1
+    return list(zip(texts, targets, strict=True))
 
 
 def train_vectors(job: Job) -> Bundle:

@@ -54,7 +54,7 @@ def train_small(job: Job, small: Small, lessons: Lessons, epochs: int | None) ->
         lessons.all += _remembered(small, lessons.all, lessons.written(2000))
         plan = replace(plan, learning_rate=0.001)
     elif job.corpus:  # many soft targets are hard to overfit
-        small.network.dropout.p = 0.15
+        small.network.dropout.p = 0.06
         plan = Plan(epochs or 3, 0.006, "linear", sparse_factor=1.5)
     return fit_small(job, small, lessons.all, plan, "small")
 

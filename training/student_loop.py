@@ -20,8 +20,6 @@ from training.targets import cascade_loss
 
 Posts = Sequence[Sequence[str]]
 
-_WORD_DROPOUT = 0.12
-
 
 def _equal_lengths(posts: Sequence[Ints], size: int, rng: random.Random) -> list[list[int]]:
     """Batches that need no padding, in random order."""
@@ -57,7 +55,7 @@ def fit_student(
         alone = functional.binary_cross_entropy_with_logits(
             student.words_alone(features), wanted[:, 0], wanted[:, 5]
         )
-        kept = torch.rand(*places.shape, 1).to(best_device()) > _WORD_DROPOUT
+        kept = torch.rand(*places.shape, 1).to(best_device()) > student.dropout.p / 2
         total = cascade_loss(_logits(student, features * kept), wanted) + 0.3 * alone
         return total * len(rows) / size
 
