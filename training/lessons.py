@@ -43,11 +43,11 @@ class Lessons:
         self.all += self._of(graded_words())
 
     def add_written(self, patterns: int, rounds: int) -> None:
-        """Add sentences from the patterns, and each written post about `rounds` groups."""
+        """Add sentences from the patterns, and each written post `rounds` times."""
         rng = self._rng
         examples = augment.written(patterns, rng)
         examples += augment.written(patterns // 5, rng, {"OBJECTIONS": 0.55, "DENIALS": 0.45})
-        examples += dict.fromkeys(e for _ in range(rounds) for e in augment.composed(rng))
+        examples += [e for _ in range(rounds) for e in augment.composed(rng)]
         for words, target in self._of(taught(examples)):
             # GermEval draws the line between insult and abuse less tidily than these do.
             target[6] *= 0.3
