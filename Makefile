@@ -5,7 +5,9 @@ POSTS ?= $(DATA)/corpus.parquet
 
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
-INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints requirements.lock
+# Where Python may not write bytecode, every start would compile all it imports.
+COMPILE := $(BIN)/python -m compileall -q models training worker
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraints requirements.lock
 EVERYTHING := --editable ".[accurate,train]" --group dev
 
 .PHONY: demo install develop test lint fix lock services bench chaos papers bundles
@@ -15,9 +17,11 @@ demo: install
 
 install: $(UV) $(BIN)/python
 	@$(INSTALL) --editable .
+	@$(COMPILE)
 
 develop: $(UV) $(BIN)/python
 	$(INSTALL) $(EVERYTHING)
+	$(COMPILE)
 
 test: develop
 	$(BIN)/pytest $(ARGS)
