@@ -1,7 +1,10 @@
 """Every record is answered, whatever happens to the worker or the broker."""
 
+import asyncio
 import signal
 import time
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import orjson
 import pytest
@@ -9,6 +12,7 @@ import pytest
 from tests.support.faulty_worker import COMMAND as FAULTY
 from tests.support.services import wait_until
 from tests.support.stream import ids, posts
+from worker.stream import transport
 
 HALT = {"value": orjson.dumps({"id": "halt", "text": "HALT"}), "partition": 0}
 
@@ -177,6 +181,19 @@ def test_faust_fault_5_a_rebalance_before_the_first_commit_skips_nothing(stream)
     wait_until(lambda: other.metric("tonfall_records_total") > 0, "the rebalance")
     wait_until(lambda: set(stream.ids()) == ids(3000), "every answer")
     assert (slow.poll(), other.poll()) == (None, None)
+
+
+@pytest.mark.parametrize(("then", "records"), [("same", [1, 2, 3]), ("rebalanced", [3])])
+def test_a_batch_is_topped_up_in_order_and_never_across_a_rebalance(then, records):
+    assignments = {"same": object(), "rebalanced": object()}
+    polls = [
+        transport.Batch([1, 2], {0: 3}, assignments["same"]),
+        transport.Batch([3], {0: 4}, assignments[then]),
+    ]
+    thread = SimpleNamespace(_poll=AsyncMock(side_effect=polls))
+    batch = asyncio.run(transport._Thread.fetch(thread, 10))
+    assert (batch.records, batch.ends, batch.assignment) == (records, {0: 4}, assignments[then])
+    assert [call.args[0] for call in thread._poll.await_args_list] == [10, 8]
 
 
 def test_a_batch_slower_than_the_session_keeps_the_worker_in_the_group(stream):

@@ -20,7 +20,7 @@ from faust.types import TP, ConsumerMessage
 
 from worker.logs import logger
 
-_IDLE_POLL_S = 0.5
+_IDLE_POLL_MS, _TOP_UP_MS = 500, 3
 
 
 @dataclass
@@ -38,6 +38,9 @@ class Batch:
     def current(self) -> bool:
         """False after a rebalance, when reading starts again from the committed offsets."""
         return bool(self.assignment.active)
+
+    def shows_backlog(self, size: int) -> bool:
+        return len(self.records) >= min(size, 200)
 
 
 class Undecoded(faust.Schema):  # type: ignore[type-arg]
@@ -62,8 +65,21 @@ class _Thread(driver.AIOKafkaConsumerThread):
         )
 
     async def fetch(self, size: int) -> Batch | None:
+        """What aiokafka fetched ahead is a batch's time old. Add what has come since."""
+        ahead = await self._poll(size, 0)
+        if ahead is None or not ahead.records:
+            return await self._poll(size, _IDLE_POLL_MS)
+        if ahead.shows_backlog(size):
+            return ahead
+        batch = await self._poll(size - len(ahead.records), _TOP_UP_MS)
+        # After a rebalance, the first records are read again from the committed offsets.
+        if batch and batch.assignment is ahead.assignment:
+            batch.records[:0] = ahead.records
+        return batch
+
+    async def _poll(self, size: int, timeout_ms: int) -> Batch | None:
         consumer = self._ensure_consumer()
-        fetched = await consumer.getmany(timeout_ms=int(_IDLE_POLL_S * 1000), max_records=size)
+        fetched = await consumer.getmany(timeout_ms=timeout_ms, max_records=size)
         # No await lies between the fetch and this line, so both saw the same assignment.
         subscription = consumer._subscription.subscription
         assignment = subscription and subscription.assignment
@@ -87,7 +103,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
 
 
 class BatchConsumer(driver.Consumer):
-    transport: "BatchTransport"
+    transport: BatchTransport
     _thread: _Thread
 
     _offered: Batch | None = None
@@ -129,7 +145,7 @@ class BatchConsumer(driver.Consumer):
             await asyncio.sleep(pause)
         batch = cast(Batch | None, await self._thread.call_thread(self._thread.fetch, size))
         self._offered = batch
-        backlog = batch is not None and len(batch.records) >= min(size, 200)
+        backlog = batch is not None and batch.shows_backlog(size)
         self._next_fetch = time.monotonic() + (0 if backlog else wait)
         return batch
 
