@@ -1,9 +1,10 @@
-FROM python:3.11-slim AS build
+# The full image has the C++ compiler that pycld2 needs.
+FROM python:3.14 AS build
 COPY . /src
 RUN python -m venv /opt/tonfall \
   && /opt/tonfall/bin/pip install --no-cache-dir --constraint /src/requirements.lock /src
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/tonfall /opt/tonfall
 RUN useradd --uid 10001 --create-home tonfall
 USER 10001

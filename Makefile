@@ -1,4 +1,4 @@
-# Every target sets up what it needs in .venv. It takes Python 3.11 or later, and nothing else.
+# Every target sets up what it needs in .venv. It takes Python 3.14 and a C++ compiler.
 PYTHON ?= python3
 DATA ?= data
 POSTS ?= $(DATA)/corpus.parquet
@@ -38,7 +38,7 @@ fix: develop
 
 lock: $(UV)
 	$(UV) pip compile --quiet pyproject.toml --all-extras --group dev --group bench --universal \
-		--python-version 3.11 --no-annotate --no-header --output-file requirements.lock $(ARGS)
+		--no-annotate --no-header --output-file requirements.lock $(ARGS)
 
 services: $(UV) $(BIN)/python
 	@$(INSTALL) trustme
@@ -46,6 +46,8 @@ services: $(UV) $(BIN)/python
 
 bench: develop
 	$(INSTALL) $(EVERYTHING) --group bench
+	$(UV) venv --quiet --allow-existing .tools/quix
+	$(UV) pip install --quiet --compile-bytecode --python .tools/quix --editable . --group quix
 	$(BIN)/python -m benchmarks --posts $(POSTS) $(if $(wildcard $(DATA)/germeval),--data $(DATA)) $(ARGS)
 
 chaos: develop
@@ -70,4 +72,4 @@ $(UV):
 	@.tools/uv/bin/pip install --quiet uv
 
 $(BIN)/python: | $(UV)
-	@$(UV) venv --quiet --python $(PYTHON) .venv
+	@$(UV) venv --quiet .venv

@@ -6,7 +6,7 @@ x-tonfall: &tonfall
 
 services:
   kafka:
-    image: apache/kafka:4.1.1
+    image: apache/kafka:4.4.0
     restart: unless-stopped
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]
@@ -29,7 +29,7 @@ services:
       start_period: 30s
 
   redis:
-    image: redis:7-alpine
+    image: redis:8-alpine
     restart: unless-stopped
     command: [redis-server, --save, "", --maxmemory, 256mb, --maxmemory-policy, allkeys-lru]
     ports: ["127.0.0.1:6379:6379"]

@@ -13,9 +13,10 @@ import psutil
 from benchmarks.common import RUNS, record, summary
 from models import Classifier
 from tests.support.services import Redis, wait_until
-from tests.support.stream import Stream
+from tests.support.stream import ROOT, Stream
 
 PEER = [sys.executable, "-m"]
+QUIX = ROOT / ".tools/quix/bin/python"
 PEER_POSTS = 100_000
 """The peers get fewer posts, since they are slow. Tonfall runs on those too."""
 
@@ -68,7 +69,7 @@ def throughput(kafka, folder, texts):
     whole, part = (fill(Stream(kafka, folder), posts) for posts in (texts, few))
     contenders = {
         "tonfall": (whole, expected),
-        "quix": (part, expected[: len(few)], [*PEER, "benchmarks.peers.quix_app"]),
+        "quix": (part, expected[: len(few)], [QUIX, "-m", "benchmarks.peers.quix_app"]),
         "faust": (part, expected[: len(few)], [*PEER, "benchmarks.peers.faust_agent"]),
         "tonfall on the peers' posts": (part, expected[: len(few)]),
         "pass-through": (whole, [None] * len(texts), [*PEER, "benchmarks.peers.pass_through"]),

@@ -106,7 +106,7 @@ class AdaptedBert(nn.Module):
         def rest(context: Tensor, before: Tensor) -> Any:
             return layer.feed_forward_chunk(layer.attention.output(context, before))
 
-        contexts = map(attend, heads(own.query), heads(own.key), heads(own.value))
+        contexts = map(attend, heads(own.query), heads(own.key), heads(own.value), strict=True)
         context = torch.cat([post[0].transpose(0, 1) for post in contexts]).flatten(1)
         return self._by_piece(rest, context, states)
 
@@ -121,7 +121,7 @@ class AdaptedBert(nn.Module):
         count = len(inputs[0])
         filled = [pad(rows, (0, 0, 0, -count % self.block)) for rows in inputs]
         blocks = [torch.split(rows, self.block) for rows in filled]
-        return torch.cat([*map(step, *blocks)])[:count]
+        return torch.cat([*map(step, *blocks, strict=True)])[:count]
 
     def save_adapter(self, folder: Path) -> None:
         learned = {name: p.data.half() for name, p in self.named_parameters() if p.requires_grad}

@@ -16,7 +16,7 @@ def _ratio(part: ArrayLike, whole: ArrayLike) -> Scores:
 
 
 def harmonic_mean(precision: ArrayLike, recall: ArrayLike) -> Scores:
-    return _ratio(2 * np.multiply(precision, recall), np.add(precision, recall))
+    return _ratio(2 * np.asarray(precision) * np.asarray(recall), np.add(precision, recall))
 
 
 def precision_and_recall(confusion: ArrayLike) -> tuple[Scores, Scores]:

@@ -69,7 +69,7 @@ class Vectors:
 
     def raw(self, words: Sequence[str]) -> Floats:
         rows = np.array([self.lexicon.rows.get(word, -1) for word in words], dtype=np.intp)
-        vectors = self.table[rows] * np.float32(self.word_scale)
+        vectors: Floats = self.table[rows] * np.float32(self.word_scale)
         unknown = np.flatnonzero(rows < 0)
         vectors[unknown] = 0
         if len(unknown) and len(self.ngram_table):

@@ -1,8 +1,6 @@
 """What a model says of a post."""
 
-from typing import Literal, NamedTuple
-
-from typing_extensions import TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 Category = Literal["PROFANITY", "INSULT", "ABUSE"]
 CATEGORIES: tuple[Category, ...] = ("PROFANITY", "INSULT", "ABUSE")

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints, Mask
 from models.decision import Decision, Scores
 from models.scoring import official_f
 from training.datasets import Example
@@ -76,7 +76,7 @@ def _fit_scores(logits: Tensor, targets: Tensor, keep_shares: bool) -> tuple[Flo
     return scale, shift
 
 
-def _expected_f(chances: Scores, said: Scores) -> float:
+def _expected_f(chances: Scores, said: Ints | Mask) -> float:
     return float(official_f(chances.T @ np.eye(chances.shape[1])[said.astype(int)]))
 
 

@@ -131,7 +131,7 @@ def _predict(member: nn.Module, posts: Sequence[Tensor]) -> np.ndarray:
     batches = by_length([len(post) for post in posts], 256, random.Random(0))
     with torch.no_grad():
         logits = torch.cat([_run(member, [posts[row] for row in batch]) for batch in batches])
-    return logits.cpu().numpy()[np.argsort(np.concatenate(batches))]
+    return np.asarray(logits.cpu().numpy()[np.argsort(np.concatenate(batches))])
 
 
 def _fit_member(

@@ -2,12 +2,10 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
 
-Item = TypeVar("Item")
 _console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 
 
@@ -15,7 +13,7 @@ def report(line: str) -> None:
     _console.print(line)
 
 
-def progress(items: Sequence[Item], title: str) -> Iterator[Item]:
+def progress[Item](items: Sequence[Item], title: str) -> Iterator[Item]:
     if _console.is_terminal:
         yield from track(items, title, console=_console, transient=True)
         return

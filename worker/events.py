@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 import orjson
 from pydantic import TypeAdapter
-from typing_extensions import TypedDict
 
 from models import Category, Highlight
 

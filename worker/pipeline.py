@@ -1,7 +1,7 @@
 """Records to events: the one path that the stream, `classify` and `replay` share."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from models import Classifier
 from worker.events import Event, Source
@@ -15,7 +15,6 @@ Origin = Source | int
 Outcome = list[Event] | Unreadable
 """A record's events. A skipped record has none."""
 
-Item = TypeVar("Item", bound=Any)
 _BYTES_A_BATCH = 4_000_000
 
 
@@ -92,7 +91,7 @@ def _own_id(origin: Origin, index: int, count: int) -> str:
     return place if count == 1 else f"{place}:{index}"
 
 
-def in_batches(items: Iterable[Item | None], size: int) -> Iterator[list[Item]]:
+def in_batches[Item: Any](items: Iterable[Item | None], size: int) -> Iterator[list[Item]]:
     """Rows or records in batches bounded by count and bytes. `None` ends a batch early.
 
     What was read before an error still comes out.

@@ -101,7 +101,7 @@ class Redis(Service):
 
 def kafka_jars():
     if not (JARS / "complete").exists():
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
         pom = Path(__file__).with_name("pom.xml")
         command = [program("mvn"), "-q", "-B", "-f", pom, goal, f"-DoutputDirectory={JARS}"]
         fetched = subprocess.run(command, capture_output=True, text=True)
@@ -129,7 +129,7 @@ class Kafka(Service):
             storage += ["--add-scram", f"SCRAM-SHA-{bits}=[name={USER},password={PASSWORD}]"]
         formatted = subprocess.run(storage, capture_output=True, text=True)
         if formatted.returncode:
-            raise Unavailable(f"Kafka needs Java 17 or later: {formatted.stderr[-300:]}")
+            raise Unavailable(f"Kafka did not start; use Java 25: {formatted.stderr[-300:]}")
         self.command = [*java, "kafka.Kafka", config]
 
     def _certificate(self):

@@ -27,7 +27,7 @@ Labels = Annotated[str, typer.Option(help="The label's column in your own file."
 
 def _own_examples(
     settings: Settings, data: Path, labels: str, encoding: str | None
-) -> "list[Example] | None":
+) -> list[Example] | None:
     from training.datasets import Example
 
     if data.is_dir():

@@ -50,7 +50,7 @@ def build_app(settings: Settings, window: Window) -> web.Application:
             post = make_post(None, orjson.loads(await request.read())["text"])
         except Unreadable as error:
             raise web.HTTPBadRequest(text=f"Not judged: {error}.") from None
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise web.HTTPBadRequest(text='Send {"text": "…"}.') from None
         [outcome] = await asyncio.wrap_future(one_at_a_time.submit(pipeline.judge, [[post]], [1]))
         assert isinstance(outcome, list)

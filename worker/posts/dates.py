@@ -17,7 +17,7 @@ def moment(value: Any) -> datetime | None:
     try:
         found = _parse(value.isoformat() if isinstance(value, date) else str(value).strip())
         return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
-    except (ValueError, OverflowError, OSError, TypeError, IndexError):
+    except ValueError, OverflowError, OSError, TypeError, IndexError:
         return None
 
 

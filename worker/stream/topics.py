@@ -46,7 +46,7 @@ def _limit(admin: KafkaAdminClient, name: str) -> int:
     try:
         found = admin.describe_configs([ConfigResource("TOPIC", name)], config_filter="all")
         limit = int(found["topic"][name]["max.message.bytes"]["value"])
-    except (errors.KafkaError, KeyError):  # managed brokers may keep their settings to themselves
+    except errors.KafkaError, KeyError:  # managed brokers may keep their settings to themselves
         return _DEFAULT_LIMIT
     if limit < _SMALLEST_LIMIT:
         raise TonfallError(
