@@ -38,7 +38,7 @@ class _Graph:
 class OnnxEngine:
     """Keeps each distinct word's features, so a word costs one table row after its first use."""
 
-    batch_size = 4000
+    batch_size = 3000
     glance: int | None = 6  # among more harmless words, a small network overlooks one insult
 
     def __init__(self, bundle: Bundle, cache: SharedCache) -> None:

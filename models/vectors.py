@@ -96,9 +96,10 @@ class Vectors:
         room = np.repeat(ends, lengths) - np.arange(len(heads))
         shortest, longest = self.ngram_sizes
         hashes = np.full(len(heads), _FNV_START)
+        heads, widths = np.append(heads, [0] * longest), np.append(widths, [1] * longest)
         columns = []
         for size in range(1, longest + 1):
-            first, width = np.roll(heads, 1 - size), np.roll(widths, 1 - size)
+            first, width = heads[size - 1 :][: len(room)], widths[size - 1 :][: len(room)]
             hashes = (hashes ^ data[first]) * _FNV_PRIME
             for byte in range(1, int(widths.max())):
                 wide = np.flatnonzero(width > byte)

@@ -14,7 +14,9 @@ def tfidf(texts, labels):
         TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
         TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), min_df=2, sublinear_tf=True),
     )
-    model = make_pipeline(features, LogisticRegression(C=3, class_weight="balanced", max_iter=300))
+    model = make_pipeline(
+        features, LogisticRegression(alpha=1 / 3, class_weight="balanced", max_iter=300)
+    )
     model.fit(texts, labels)
     return lambda posts: model.predict(posts).tolist()
 

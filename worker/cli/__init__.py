@@ -1,5 +1,7 @@
 """The `tonfall` command. Each command imports what it needs when it runs, to start quickly."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -7,6 +9,9 @@ import typer
 
 # numpy's threads would spin beside every worker process, and nothing here needs them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Imports leave no garbage worth a collection, and neither does an exit.
+gc.disable()
+atexit.register(gc.freeze)
 
 from models import TonfallError
 from worker.cli import model_commands, post_commands, stream_commands
@@ -33,6 +38,9 @@ for command in (
     post_commands.schema,
 ):
     app.command()(command)
+
+gc.freeze()
+gc.enable()
 
 
 def main() -> None:
