@@ -1,6 +1,5 @@
 """The `tonfall` command. Each command imports what it needs when it runs, to start quickly."""
 
-import atexit
 import gc
 import os
 import sys
@@ -9,9 +8,8 @@ import typer
 
 # numpy's threads would spin beside every worker process, and nothing here needs them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# Imports leave no garbage worth a collection, and neither does an exit.
+# Imports leave no garbage worth a collection.
 gc.disable()
-atexit.register(gc.freeze)
 
 from models import TonfallError
 from worker.cli import model_commands, post_commands, stream_commands
@@ -49,3 +47,7 @@ def main() -> None:
     except (TonfallError, OSError) as error:
         complain(str(error))
         sys.exit(1)
+    finally:
+        # Skips the collections at exit. With torch, that would print a list of leaked objects.
+        if "torch" not in sys.modules:
+            gc.freeze()
