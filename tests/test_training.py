@@ -115,6 +115,7 @@ def test_a_platform_tunes_both_halves_of_accurate(own, tmp_path, accurate):
     own.write_text("\n".join(own.read_text().splitlines()[:21]))
     done = tonfall("train", "--from", "accurate", "--data", own, "--out", out := tmp_path / "mine")
     assert done.returncode == 0, done.stderr
+    assert "leaked" not in done.stderr
     tuned, posts = Classifier(out), ["Der Lehrer ist ein Gärtner", "Du blöde Schlampe"]
     assert [verdict.label for verdict in tuned.classify(posts)] == ["OTHER", "OFFENSE"]
     for file in ("adapter.safetensors", "weights.npz"):
