@@ -1,4 +1,5 @@
 # Every target sets up what it needs in .venv. It takes Python 3.14 and a C++ compiler.
+# PYTHON only installs uv, which takes the version for .venv from .python-version.
 PYTHON ?= python3
 DATA ?= data
 POSTS ?= $(DATA)/corpus.parquet
@@ -7,7 +8,8 @@ UV := .tools/uv/bin/uv
 BIN := .venv/bin
 # Where Python may not write bytecode, every start would compile all it imports.
 COMPILE := $(BIN)/python -m compileall -q models training worker
-INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraints requirements.lock
+INSTALL_ANYWHERE := $(UV) pip install --quiet --compile-bytecode
+INSTALL := $(INSTALL_ANYWHERE) --python $(BIN)/python --constraints requirements.lock
 EVERYTHING := --editable ".[accurate,train]" --group dev
 
 .PHONY: demo install develop test lint fix lock services bench chaos papers bundles
@@ -47,7 +49,7 @@ services: $(UV) $(BIN)/python
 bench: develop
 	$(INSTALL) $(EVERYTHING) --group bench
 	$(UV) venv --quiet --allow-existing .tools/quix
-	$(UV) pip install --quiet --compile-bytecode --python .tools/quix --editable . --group quix
+	$(INSTALL_ANYWHERE) --python .tools/quix --editable . --group quix
 	$(BIN)/python -m benchmarks --posts $(POSTS) $(if $(wildcard $(DATA)/germeval),--data $(DATA)) $(ARGS)
 
 chaos: develop
